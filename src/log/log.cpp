@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "background_sink.h"
 #include "shm_injector/text.h"
 
 namespace shm_injector::log {
@@ -27,8 +28,14 @@ struct Output {
                        spdlog::pattern_time_type::utc);
   }
 
+  void write_to(spdlog::sink_ptr sink) {
+    logger.sinks() = {std::move(sink)};
+    use(format);
+  }
+
   Format format = Format::kText;
-  spdlog::logger logger{"", std::make_shared<spdlog::sinks::stderr_sink_mt>()};
+  spdlog::sink_ptr direct = std::make_shared<spdlog::sinks::stderr_sink_mt>();
+  spdlog::logger logger{"", direct};
 };
 
 Output& output() {
@@ -71,12 +78,22 @@ std::string json_fields(std::string_view message, Fields fields) {
   return text.substr(1, text.size() - 2);
 }
 
-void write(Level level, std::string_view message, Fields fields) {
+void append(Level level, std::string_view message, Fields fields) {
   Output& out = output();
   if (!out.logger.should_log(to_spdlog(level))) return;
   const auto line =
       out.format == Format::kJson ? json_fields(message, fields) : text_line(message, fields);
   out.logger.log(to_spdlog(level), spdlog::string_view_t(line));
+}
+
+void write(Level level, std::string_view message, Fields fields) {
+  append(level, message, fields);
+  output().logger.flush();
+}
+
+void report_dropped(std::size_t lines) {
+  warn("dropped log lines, as standard error was not being read",
+       {{"lines", std::to_string(lines)}});
 }
 
 }  // namespace
@@ -90,6 +107,16 @@ void debug(std::string_view message, Fields fields) { write(Level::kDebug, messa
 void info(std::string_view message, Fields fields) { write(Level::kInfo, message, fields); }
 void warn(std::string_view message, Fields fields) { write(Level::kWarn, message, fields); }
 void error(std::string_view message, Fields fields) { write(Level::kError, message, fields); }
+void routine(std::string_view message, Fields fields) { append(Level::kInfo, message, fields); }
+
+InBackground::InBackground() : sink_(std::make_shared<BackgroundSink>(report_dropped)) {
+  output().write_to(sink_);
+}
+
+InBackground::~InBackground() {
+  sink_->finish();
+  output().write_to(output().direct);
+}
 
 bool Throttle::permits() {
   const auto now = std::chrono::steady_clock::now();

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <string_view>
 
 /// One line per event on standard error, as logfmt text or as JSON. Whatever a value holds, it
@@ -27,6 +28,24 @@ void debug(std::string_view message, Fields fields = {});
 void info(std::string_view message, Fields fields = {});
 void warn(std::string_view message, Fields fields = {});
 void error(std::string_view message, Fields fields = {});
+/// As `info`, for an event that every request has: its line may wait to be written with others.
+void routine(std::string_view message, Fields fields);
+
+class BackgroundSink;
+
+/// While this lives no thread waits for standard error, so a stalled reader of the log costs lines
+/// and not requests. It must outlive every other thread that logs.
+class InBackground {
+ public:
+  InBackground();
+  /// Returns once every line is written.
+  ~InBackground();
+  InBackground(const InBackground&) = delete;
+  InBackground& operator=(const InBackground&) = delete;
+
+ private:
+  std::shared_ptr<BackgroundSink> sink_;
+};
 
 /// Keeps an event that a peer can repeat at will from flooding the log.
 class Throttle {

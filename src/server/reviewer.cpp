@@ -12,16 +12,16 @@ namespace {
 void log_decision(const Answer& answer) {
   const auto& [subject, decision, outcome, body] = answer;
   const bool unreadable = decision.reason == Reason::kUnreadable;
-  log::info("decided", {{"kind", kind_name(subject.kind)},
-                        {"operation", subject.operation},
-                        {"namespace", subject.namespace_name},
-                        {"name", subject.name},
-                        {"outcome", outcome_code(outcome)},
-                        {"reason", reason_code(decision.reason)},
-                        {"size", decision.size.transform(format_quantity).value_or("")},
-                        {"cause", unreadable ? std::string_view(decision.sentence) : ""},
-                        {"dry_run", subject.dry_run ? "true" : ""},
-                        {"uid", subject.uid}});
+  log::routine("decided", {{"kind", kind_name(subject.kind)},
+                           {"operation", subject.operation},
+                           {"namespace", subject.namespace_name},
+                           {"name", subject.name},
+                           {"outcome", outcome_code(outcome)},
+                           {"reason", reason_code(decision.reason)},
+                           {"size", decision.size.transform(format_quantity).value_or("")},
+                           {"cause", unreadable ? std::string_view(decision.sentence) : ""},
+                           {"dry_run", subject.dry_run ? "true" : ""},
+                           {"uid", subject.uid}});
 }
 
 }  // namespace

@@ -115,6 +115,7 @@ class Service {
 
 void run_service(const ServiceOptions& options) {
   prepare_process(options.max_connections);
+  const log::InBackground logging;
   Service(options).run();
 }
 

@@ -42,7 +42,7 @@ def test_a_replica_is_not_ready_until_the_api_server_can_trust_it(cluster, relea
     eventually(lambda: replica.metric("certificate_renewal_failures_total") >= 3, "retries")
     assert replica.ops("/readyz") == (503, "the API server cannot trust us yet\n")
     assert replica.ops("/healthz")[0] == 200
-    assert f"MutatingWebhookConfiguration {release.name} does not exist" in replica.log
+    replica.wait_for_log(f"MutatingWebhookConfiguration {release.name} does not exist")
     release.create_registration()
     release.start(0)
     assert is_injecting(cluster, release.name)
@@ -118,7 +118,7 @@ def test_a_deleted_secret_is_never_created_but_is_filled_when_it_is_back(cluster
     cluster.call("DELETE", release.secret)
     for replica in release.replicas:
         eventually(lambda r=replica: r.metric("certificate_secret_missing") == 1, "the metric")
-        assert "helm upgrade restores it" in replica.log
+        replica.wait_for_log("helm upgrade restores it")
     first = release.presented(replica)
     eventually(lambda: release.presented(replica) != first, "a renewal from memory")
     assert cluster.request("GET", release.secret).status == 404
@@ -165,7 +165,7 @@ def test_replicas_with_no_keys_replace_a_ca_that_is_lost_for_good(cluster, relea
         tls = ssl.create_default_context(cadata=lost)
         with tls.wrap_socket(idle, server_hostname="127.0.0.1"):
             old.process.terminate()
-            eventually(lambda: "waiting for connections to end" in old.log, "the drain")
+            old.wait_for_log("waiting for connections to end")
             cluster.patch(release.secret, {"data": None})
             release.start(1)
             assert old.process.poll() is None
@@ -176,5 +176,5 @@ def test_replicas_with_no_keys_replace_a_ca_that_is_lost_for_good(cluster, relea
 def test_missing_permissions_are_named_in_the_log(cluster, release):
     cluster.run("kubectl", "delete", "rolebinding", release.name, "-n", release.name)
     replica = release.start_replica()
-    eventually(lambda: 'cannot get resource \\"secrets\\"' in replica.log, "the cause")
+    replica.wait_for_log('cannot get resource \\"secrets\\"')
     assert not replica.is_ready()

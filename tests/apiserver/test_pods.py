@@ -140,5 +140,5 @@ def test_report_mode_only_says_what_it_would_do(cluster, webhook):
     reply = try_pod(cluster, namespace)
     assert shm_sizes(reply.json) == {"train": None}
     assert "report mode, would set /dev/shm to 4Gi" in reply.warnings[0]
-    assert f"namespace={namespace} name=train- outcome=reported reason=added" in webhook.log
+    webhook.wait_for_log(f"namespace={namespace} name=train- outcome=reported reason=added")
     assert webhook.metric("requests_total", outcome="reported", reason="added") == 1

@@ -21,7 +21,10 @@ REGISTRATIONS = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurat
 class Webhook:
     """A server process, with a certificate of its own unless `flags` bring one."""
 
-    def __init__(self, folder, *flags, config=None, env=None, binary=BINARY):
+    Whoever gives it `stderr` must pass what it writes there on to serve.log in `folder`.
+    """
+
+    def __init__(self, folder, *flags, config=None, env=None, binary=BINARY, stderr=None):
         folder.mkdir(parents=True, exist_ok=True)
         self.pair = None
         flags = list(flags)
@@ -38,7 +41,9 @@ class Webhook:
         self._log = folder / "serve.log"
         self.clear_log()
         with self._log.open("a") as log:
-            self.process = subprocess.Popen([binary, "serve", *flags], stderr=log, env=env)
+            self.process = subprocess.Popen(
+                [binary, "serve", *flags], stderr=stderr or log, env=env
+            )
         self.port, self.ops_port = eventually(self._ports, "the server to listen", interval=0.01)
 
     def _ports(self):
@@ -63,6 +68,10 @@ class Webhook:
     @property
     def log(self):
         return self._log.read_text()
+
+    def wait_for_log(self, text):
+        """Lines are written in the background, so one can follow what it tells of."""
+        eventually(lambda: text in self.log, f"{text!r} in the log", interval=0.02)
 
     def clear_log(self):
         self._log.write_text("")

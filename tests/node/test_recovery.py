@@ -12,7 +12,7 @@ def test_a_deleted_secret_is_reported_and_helm_upgrade_restores_it(release):
 
     for replica in replicas:
         eventually(lambda each=replica: each.metric(SECRET_MISSING) == 1, "the metric to rise")
-        assert "helm upgrade" in replica.logs()
+        eventually(lambda each=replica: "helm upgrade" in each.logs(), "the remedy in the log")
         assert replica.status()["ready"]
     assert release.try_pod() == "512Mi"
     assert release.cluster.request("GET", release.secret_path).status == 404

@@ -85,7 +85,7 @@ def test_a_bad_pair_leaves_the_old_one_serving_and_says_so(tmp_path, damage, cau
     with Webhook(tmp_path) as webhook:
         old = presented(webhook)
         damage(webhook.pair, tmp_path / "other")
-        eventually(lambda: cause in webhook.log, "the cause in the log")
+        webhook.wait_for_log(cause)
         assert "still serving the previous certificate" in webhook.log
         assert webhook.metric("certificate_renewal_failures_total") >= 1
         assert presented(webhook) == old

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <spdlog/sinks/base_sink.h>
+
+#include <condition_variable>
+#include <cstddef>
+#include <functional>
+#include <mutex>
+#include <string>
+#include <thread>
+
+namespace shm_injector::log {
+
+/// Collects lines, and writes them to standard error on a thread of its own: within a tenth of a
+/// second, or at once after `flush`. No caller waits for the write. spdlog's asynchronous logger
+/// would wake its thread and make a system call for every line.
+class BackgroundSink final : public spdlog::sinks::base_sink<std::mutex> {
+ public:
+  /// `on_dropped` learns how many lines found no room, once there is room again. It may log.
+  explicit BackgroundSink(std::function<void(std::size_t lines)> on_dropped);
+
+  /// Returns once every line so far is written. Later ones never are.
+  void finish();
+
+ private:
+  void sink_it_(const spdlog::details::log_msg& message) override;
+  void flush_() override;
+  void write_until(const std::stop_token& stop);
+
+  std::function<void(std::size_t)> on_dropped_;
+  std::string waiting_;
+  std::size_t dropped_ = 0;
+  bool urgent_ = false;
+  std::condition_variable_any woken_;
+  std::jthread writer_;
+};
+
+}  // namespace shm_injector::log
