@@ -25,7 +25,7 @@ def test_a_deleted_secret_is_reported_and_helm_upgrade_restores_it(release):
 def test_a_bad_configuration_leaves_the_old_pods_serving_even_if_they_restart(release):
     old = release.replicas()
     # The schema lets this through, and the binary does not.
-    release.upgrade({"config": {"size": {"percent": 75, "fallback": "2 gallons"}}})
+    release.upgrade({"config": {"size": {"percent": 75, "min": "2Gi", "max": "1Gi"}}})
 
     def refusal():
         new = [each for each in release.replicas() if each.name not in {pod.name for pod in old}]
@@ -33,7 +33,7 @@ def test_a_bad_configuration_leaves_the_old_pods_serving_even_if_they_restart(re
 
     ended = eventually(refusal, "the new pod to refuse its configuration", PATIENCE)
     assert ended["exitCode"] == 2
-    assert "fallback" in ended["message"]
+    assert "size.min" in ended["message"]
     assert release.try_pod() == "512Mi"
 
     for replica in old:
