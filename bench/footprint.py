@@ -13,7 +13,7 @@ from typing import Any
 
 from harness import BINARY
 from harness.certificates import make_pair
-from harness.replicas import Release
+from harness.replicas import LocalRelease
 
 from bench.contenders import Server
 from bench.direct import apply_load
@@ -59,7 +59,7 @@ def idle_cpu_percent(replica: Any, ca_bundle: str) -> float:
 def measure_resources(cluster: Any, folder: Path, review: Path) -> list[Figure]:
     """With self-made certificates, as the chart runs it. A new process for each sample."""
     samples = []
-    with contextlib.closing(Release(cluster, folder)) as release:
+    with contextlib.closing(LocalRelease(cluster, folder)) as release:
         for _ in range(3):
             release.start(1)
             with release.replicas.pop() as replica:
@@ -95,7 +95,7 @@ def measure_start(folder: Path, review: Path) -> list[Figure]:
 def measure_soak(cluster: Any, folder: Path, review: Path, seconds: int) -> list[Figure]:
     """Full load with new connections every 10 s, and certificates renewed all the while."""
     loads, memory = [], []
-    with contextlib.closing(Release(cluster, folder)) as release:
+    with contextlib.closing(LocalRelease(cluster, folder)) as release:
         release.start(1, "--cert-lifetime", "30s", "--ca-lifetime", "2m", "--ca-grace-period", "9s")
         replica = release.replicas[0]
         for _ in range(max(seconds // 10, 4)):

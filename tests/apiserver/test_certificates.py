@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import eventually
-from harness.replicas import Release
+from harness.replicas import LocalRelease
 from harness.sockets import plain
 from harness.webhook import is_injecting
 
@@ -16,7 +16,7 @@ SHORT_LIVES = ("--cert-lifetime", "9s", "--ca-lifetime", "21s", "--ca-grace-peri
 
 @pytest.fixture
 def release(cluster, tmp_path):
-    with contextlib.closing(Release(cluster, tmp_path)) as made:
+    with contextlib.closing(LocalRelease(cluster, tmp_path)) as made:
         yield made
 
 

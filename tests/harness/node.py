@@ -2,7 +2,6 @@
 
 import base64
 import http.client
-import re
 import socket
 import ssl
 from pathlib import Path
@@ -10,14 +9,15 @@ from pathlib import Path
 from harness import eventually
 from harness.cluster import OPT_IN
 from harness.helm import Release
+from harness.metrics import sum_series
 from harness.objects import ML
 
 PATIENCE = 300
 MIB = 1 << 20
 
 
-def container(name="main", memory="1Gi", **fields):
-    """A busybox that sleeps, unless `fields` gives it a command."""
+def busybox(name="main", memory="1Gi", **fields):
+    """A container that sleeps, unless `fields` gives it a command."""
     resources = {"limits": {"memory": memory}, "requests": {"memory": "16Mi"}}
     return {"name": name, "image": "localhost/busybox:test", "resources": resources} | fields
 
@@ -26,7 +26,7 @@ def ml_pod(*containers, annotations=None, **spec):
     defaults = {"restartPolicy": "Never", "terminationGracePeriodSeconds": 1}
     return {
         "metadata": {"generateName": "train-", "labels": ML, "annotations": annotations},
-        "spec": defaults | {"containers": list(containers) or [container()]} | spec,
+        "spec": defaults | {"containers": list(containers) or [busybox()]} | spec,
     }
 
 
@@ -99,10 +99,10 @@ class Replica(Pod):
         ports = {port["name"]: port for port in pod["spec"]["containers"][0]["ports"]}
         return pod["status"]["podIP"], ports[port_name]["containerPort"]
 
-    def metric(self, series):
+    def metric(self, name):
         connection = http.client.HTTPConnection(*self.address("ops"), timeout=PATIENCE)
         connection.request("GET", "/metrics", headers={"Connection": "close"})
-        return sum_series(connection.getresponse().read().decode(), series)
+        return sum_series(connection.getresponse().read().decode(), f"shm_injector_{name}")
 
     def connect(self, ca_pem):
         """A TLS connection, verified as the API server would."""
@@ -121,11 +121,6 @@ class Replica(Pod):
     def peak_memory(self):
         (cgroup,) = Path("/sys/fs/cgroup/memory").rglob(container_id(self.status()))
         return int((cgroup / "memory.max_usage_in_bytes").read_text())
-
-
-def sum_series(exposition, prefix):
-    values = re.findall(rf"^{re.escape(prefix)}\S* (\S+)$", exposition, re.MULTILINE)
-    return sum(map(float, values))
 
 
 class RunningRelease(Release):
@@ -167,7 +162,7 @@ class RunningRelease(Release):
 
     def busiest_replica(self):
         """The one with most of the API server's connections."""
-        return max(self.replicas(), key=lambda each: each.metric("shm_injector_open_connections"))
+        return max(self.replicas(), key=lambda each: each.metric("open_connections"))
 
     def try_pod(self):
         """The size that an ML pod with a limit of 1Gi would get, or None."""

@@ -49,7 +49,7 @@ class Balancer:
         self.listener.close()
 
 
-class Release:
+class LocalRelease:
     """The chart's Secret, registration and permissions, in a namespace that is also opted in."""
 
     def __init__(self, cluster, folder):

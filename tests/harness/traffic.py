@@ -6,12 +6,13 @@ import threading
 import time
 
 from harness import eventually
-from harness.node import PATIENCE, granted_size, ml_pod, sum_series
+from harness.metrics import sum_series
+from harness.node import PATIENCE, granted_size, ml_pod
 
 CLIENTS = 16
 # The rest are dry runs, which pass through admission in the same way and spare etcd.
 STORE_ONE_IN = 50
-FAIL_OPEN = 'apiserver_admission_webhook_fail_open_count{name="pods.shm-injector.io"'
+FAIL_OPEN = "apiserver_admission_webhook_fail_open_count"
 
 
 class Traffic:
@@ -68,7 +69,8 @@ class Traffic:
         return text
 
     def _count_failed_open(self):
-        return sum_series(self._cluster.request("GET", "/metrics").text, FAIL_OPEN)
+        exposition = self._cluster.request("GET", "/metrics").text
+        return sum_series(exposition, FAIL_OPEN, name="pods.shm-injector.io")
 
     def _create_pods(self):
         pod = ml_pod(schedulerName="none")

@@ -13,13 +13,14 @@ import uuid
 from harness import BINARY, ROOT, eventually
 from harness.certificates import make_pair
 from harness.cluster import OPT_IN
+from harness.metrics import sum_series
 from harness.objects import pod, shm_sizes
 
 REGISTRATIONS = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations"
 
 
 class Webhook:
-    """A server process, with a certificate of its own unless `flags` bring one."""
+    """A server process, with a certificate of its own unless `flags` bring one.
 
     Whoever gives it `stderr` must pass what it writes there on to serve.log in `folder`.
     """
@@ -112,12 +113,7 @@ class Webhook:
         return self.ops("/readyz")[0] == 200
 
     def metric(self, name, **labels):
-        """The sum of the series that have these labels."""
-        lines = re.findall(
-            rf"^shm_injector_{name}(\{{.*\}})? (\S+)$", self.ops("/metrics")[1], re.M
-        )
-        wanted = [f'{key}="{value}"' for key, value in labels.items()]
-        return sum(float(value) for have, value in lines if all(w in have for w in wanted))
+        return sum_series(self.ops("/metrics")[1], f"shm_injector_{name}", **labels)
 
 
 def registration(name, port, selector=OPT_IN, ca_bundle=None, **overrides):

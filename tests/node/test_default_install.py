@@ -3,7 +3,7 @@
 import pytest
 import yaml
 from harness import ROOT, eventually
-from harness.node import MIB, container, ml_pod
+from harness.node import MIB, busybox, ml_pod
 from harness.objects import shm_sizes
 from harness.webhook import install_notebook_crd
 
@@ -14,7 +14,7 @@ def test_two_replicas_serve_under_the_restricted_level(release):
 
 
 def test_df_shows_half_of_the_limit(release, start_pod):
-    assert start_pod(release.team, ml_pod(container(memory="1Gi"))).shm_size() == 512 * MIB
+    assert start_pod(release.team, ml_pod(busybox(memory="1Gi"))).shm_size() == 512 * MIB
 
 
 def test_a_namespace_that_has_not_opted_in_keeps_64_mib(release, start_pod):
@@ -22,8 +22,8 @@ def test_a_namespace_that_has_not_opted_in_keeps_64_mib(release, start_pod):
 
 
 def test_containers_share_one_volume(release, start_pod):
-    stage = container("stage", command=["sh", "-c", "echo staged > /dev/shm/from-init"])
-    manifest = ml_pod(container(), container("side", memory="64Mi"), initContainers=[stage])
+    stage = busybox("stage", command=["sh", "-c", "echo staged > /dev/shm/from-init"])
+    manifest = ml_pod(busybox(), busybox("side", memory="64Mi"), initContainers=[stage])
     pod = start_pod(release.team, manifest)
 
     pod.shell("echo trained > /dev/shm/from-main")

@@ -4,12 +4,12 @@ import json
 
 from harness import eventually
 from harness.diagnosis import audit, codes, doctor_pod, follow
-from harness.node import MIB, PATIENCE, container, ml_pod
+from harness.node import MIB, PATIENCE, busybox, ml_pod
 
 
 def test_it_looks_inside_a_patched_pod(release, start_pod):
-    main = container(command=["sh", "-c", "ulimit -n 3000; ulimit -Sn 2000; exec sleep 3600"])
-    pod = start_pod(release.team, ml_pod(container("side", memory="64Mi"), main))
+    main = busybox(command=["sh", "-c", "ulimit -n 3000; ulimit -Sn 2000; exec sleep 3600"])
+    pod = start_pod(release.team, ml_pod(busybox("side", memory="64Mi"), main))
     pod.shell("head -c 2097152 /dev/zero | tee /dev/shm/torch_1_2 >/dev/shm/other")
 
     report = doctor_pod(pod)
@@ -37,7 +37,7 @@ def test_a_read_only_mount_is_not_a_size_problem(release, start_pod):
     mounts = [{"name": "shm", "mountPath": "/dev/shm", "readOnly": True}]
     volumes = [{"name": "shm", "emptyDir": {"medium": "Memory"}}]
     report = doctor_pod(
-        start_pod(release.team, ml_pod(container(volumeMounts=mounts), volumes=volumes))
+        start_pod(release.team, ml_pod(busybox(volumeMounts=mounts), volumes=volumes))
     )
     assert (report["verdict"], report["pod"]["specOnly"]) == ("not-size", None)
     assert "not-writable" in codes(report)
@@ -51,7 +51,7 @@ def test_an_image_with_no_shell_gets_what_the_spec_tells(release):
 
 
 def test_the_image_examines_its_own_pod(release, start_pod):
-    image = container(image="localhost/shm-injector:test", args=["doctor", "-o", "json"])
+    image = busybox(image="localhost/shm-injector:test", args=["doctor", "-o", "json"])
     pod = start_pod(release.cluster.create_namespace(), ml_pod(image))
     assert pod.wait_for("Succeeded", "Failed") == "Failed"
 

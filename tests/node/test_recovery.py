@@ -3,7 +3,7 @@
 from harness import eventually
 from harness.node import PATIENCE
 
-SECRET_MISSING = "shm_injector_certificate_secret_missing"
+SECRET_MISSING = "certificate_secret_missing"
 
 
 def test_a_deleted_secret_is_reported_and_helm_upgrade_restores_it(release):

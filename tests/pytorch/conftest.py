@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 from harness import TOOLCHAIN
-from harness.node import container, ml_pod
+from harness.node import busybox, ml_pod
 from harness.node_fixtures import *  # noqa: F403
 from harness.skipping import require
 
@@ -23,7 +23,7 @@ def pytorch_pod():
     paths = {f"host-{index}": str(folder) for index, folder in enumerate(folders)}
 
     def manifest(script, memory="2Gi"):
-        main = container(
+        main = busybox(
             memory=memory,
             command=["sh", "-c", script],
             workingDir=str(workloads),

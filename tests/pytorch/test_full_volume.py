@@ -1,7 +1,7 @@
 """Files in /dev/shm outlive their container, and stay charged to its pod."""
 
 from harness import eventually
-from harness.node import MIB, PATIENCE, container, ml_pod
+from harness.node import MIB, PATIENCE, busybox, ml_pod
 
 
 def filling_pod():
@@ -12,7 +12,7 @@ def filling_pod():
     """
     mounts = [{"name": "dshm", "mountPath": "/dev/shm"}]
     return ml_pod(
-        container(memory="256Mi", command=["sh", "-c", script], volumeMounts=mounts),
+        busybox(memory="256Mi", command=["sh", "-c", script], volumeMounts=mounts),
         volumes=[{"name": "dshm", "emptyDir": {"medium": "Memory"}}],
         restartPolicy="Always",
     )
