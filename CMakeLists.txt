@@ -10,6 +10,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Position-independent code may not otherwise inline a function that other files can see.
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 find_package(CLI11 2.4 REQUIRED)
 find_package(httplib REQUIRED)

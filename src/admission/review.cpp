@@ -27,10 +27,10 @@ std::string_view text_at(JsonView value, std::initializer_list<std::string_view>
   return value.is_string() ? value.string() : "";
 }
 
-std::optional<WorkloadKind> read_kind(JsonView request) {
-  const auto group = text_at(request, {"kind", "group"});
-  const auto version = text_at(request, {"kind", "version"});
-  const auto kind = text_at(request, {"kind", "kind"});
+std::optional<WorkloadKind> read_kind(JsonView type) {
+  const auto group = text_at(type, {"group"});
+  const auto version = text_at(type, {"version"});
+  const auto kind = text_at(type, {"kind"});
   if (group.empty() && version == "v1" && kind == "Pod") return WorkloadKind::kPod;
   if (group == "kubeflow.org" && kind == "Notebook" &&
       (version == "v1" || version == "v1beta1" || version == "v1alpha1")) {
@@ -43,7 +43,7 @@ Subject read_subject(JsonView request) {
   auto name = text_at(request, {"name"});
   if (name.empty()) name = text_at(request, {"object", "metadata", "generateName"});
   return {.uid = printable(text_at(request, {"uid"})),
-          .kind = read_kind(request),
+          .kind = read_kind(request["kind"]),
           .operation = printable(text_at(request, {"operation"})),
           .namespace_name = printable(text_at(request, {"namespace"})),
           .name = printable(name, kMaxNameBytes),

@@ -13,15 +13,18 @@ constexpr std::string_view kAlphabet =
 std::string base64_encode(std::string_view bytes) {
   std::string text((bytes.size() + 2) / 3 * 4, '=');
   auto out = text.begin();
-  std::uint32_t bits = 0;
-  unsigned bit_count = 0;
-  for (const char byte : bytes) {
-    bits = (bits << 8U) | static_cast<unsigned char>(byte);
-    for (bit_count += 8; bit_count >= 6; bit_count -= 6) {
-      *out++ = kAlphabet[(bits >> (bit_count - 6)) & 63U];
-    }
-  }
-  if (bit_count > 0) *out = kAlphabet[(bits << (6 - bit_count)) & 63U];
+  const auto encode = [&out](std::string_view group) {
+    const auto byte = [&](std::size_t i) -> std::uint32_t {
+      return i < group.size() ? static_cast<unsigned char>(group[i]) : 0U;
+    };
+    const std::uint32_t bits = (byte(0) << 16U) | (byte(1) << 8U) | byte(2);
+    *out++ = kAlphabet[bits >> 18U];
+    *out++ = kAlphabet[(bits >> 12U) & 63U];
+    if (group.size() > 1) *out++ = kAlphabet[(bits >> 6U) & 63U];
+    if (group.size() > 2) *out++ = kAlphabet[bits & 63U];
+  };
+  for (; bytes.size() >= 3; bytes.remove_prefix(3)) encode(bytes.substr(0, 3));
+  if (!bytes.empty()) encode(bytes);
   return text;
 }
 

@@ -10,7 +10,6 @@ namespace shm_injector {
 namespace {
 
 constexpr Bytes kMaxBytes = std::numeric_limits<Bytes>::max();
-constexpr std::string_view kDigits = "0123456789";
 constexpr std::array<std::string_view, 6> kBinarySuffixes = {"Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
 constexpr std::array<std::string_view, 6> kDecimalSuffixes = {"k", "M", "G", "T", "P", "E"};
 
@@ -26,7 +25,8 @@ struct Scale {
 };
 
 std::string_view take_digits(std::string_view& text) {
-  const auto digits = text.substr(0, text.find_first_not_of(kDigits));
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const std::string_view digits(text.begin(), std::ranges::find_if_not(text, is_digit));
   text.remove_prefix(digits.size());
   return digits;
 }
@@ -76,10 +76,11 @@ std::optional<Scale> parse_suffix(std::string_view suffix) {
   return std::nullopt;
 }
 
-void multiply_by_1024(std::string& digits) {
-  int carry = 0;
+/// The carry stays under ten times `factor`, which fits even for Ei.
+void multiply(std::string& digits, std::uint64_t factor) {
+  std::uint64_t carry = 0;
   for (char& digit : std::views::reverse(digits)) {
-    carry += (digit - '0') * 1024;
+    carry += static_cast<std::uint64_t>(digit - '0') * factor;
     digit = static_cast<char>('0' + (carry % 10));
     carry /= 10;
   }
@@ -130,7 +131,7 @@ std::optional<Bytes> parse_quantity(std::string_view text) {
   auto number = take_decimal(text);
   const auto scale = parse_suffix(text);
   if (!number || !scale) return std::nullopt;
-  for (int i = 0; i < scale->powers_of_1024; ++i) multiply_by_1024(number->digits);
+  multiply(number->digits, std::uint64_t{1} << (10 * scale->powers_of_1024));
   number->exponent += scale->powers_of_ten;
   const Bytes magnitude = to_integer(*number, Round::kUp);
   return negative ? -magnitude : magnitude;

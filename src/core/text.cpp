@@ -6,10 +6,10 @@
 namespace shm_injector {
 
 std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kSpaces = " \t\r\n";
-  const auto first = text.find_first_not_of(kSpaces);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(kSpaces) - first + 1);
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::string lowercase(std::string_view text) {
@@ -26,12 +26,14 @@ bool reads_as(std::string_view value, std::string_view word) {
 }
 
 std::string printable(std::string_view text, std::size_t max_bytes) {
-  std::string result;
-  result.reserve(std::min(text.size(), max_bytes));
-  for (const char c : text.substr(0, max_bytes)) {
-    if (c == '"' || c == '\\') result += '\\';
-    if (c >= ' ' && c <= '~') {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  const auto shown = text.substr(0, max_bytes);
+  std::string result(shown.begin(), std::ranges::find_if_not(shown, is_plain));
+  for (const char c : shown.substr(result.size())) {
+    if (is_plain(c)) {
       result += c;
+    } else if (c == '"' || c == '\\') {
+      result += {'\\', c};
     } else {
       result += std::format("\\x{:02x}", static_cast<unsigned char>(c));
     }

@@ -149,7 +149,7 @@ bool Connection::count_header_bytes(std::string_view bytes) {
     return false;
   }
   // The library reads on past a bare newline.
-  if (bytes.contains('\n') && previous_byte_ == '\r') in_request_line_ = false;
+  if (previous_byte_ == '\r' && bytes.contains('\n')) in_request_line_ = false;
   previous_byte_ = bytes.back();
   return true;
 }

@@ -16,10 +16,12 @@ class JsonWriter {
   /// Calls `write_items()` between the brackets.
   void array(auto write_items) { enclose('[', write_items, ']'); }
 
-  /// The next value written is this key's.
+  /// The next value written is this key's. `name` must need no escaping.
   JsonWriter& key(std::string_view name) {
-    string(name);
-    text_.append_colon();
+    begin_value();
+    text_.append('"');
+    text_.append_raw(name);
+    text_.append_raw(R"(":)");
     after_value_ = false;
     return *this;
   }

@@ -77,6 +77,8 @@ TEST_CASE("base64 pads, and refuses what is not base64") {
   CHECK(base64_encode("f") == "Zg==");
   CHECK(base64_encode("fo") == "Zm8=");
   CHECK(base64_encode("\xfb\xff\xbf") == "+/+/");
+  CHECK(base64_encode("foob") == "Zm9vYg==");
+  CHECK(base64_encode("fooba") == "Zm9vYmE=");
   for (const std::string bytes : {"", "f", "fo", "foo", "\xfb\xff\xbf\x01"}) {
     CHECK(base64_decode(base64_encode(bytes)) == bytes);
   }
