@@ -63,6 +63,9 @@ struct Marking {
   bool annotate = true;
 };
 
+/// With no annotation and not our name, the webhook later takes the volume for the author's.
+inline constexpr Marking kAuthorsMarking{.volume_name = "dshm", .annotate = false};
+
 /// Decides for a new workload. Deciding again on the result gives no changes.
 /// Report mode is the caller's concern: the decision is the same in both modes.
 Decision decide(const Workload& workload, const Rules& rules, const Marking& marking = {});

@@ -17,3 +17,13 @@ inline constexpr std::string_view kVolumeName = "shm-injector";
 inline constexpr std::string_view kShmPath = "/dev/shm";
 
 }  // namespace shm_injector::keys
+
+/// What Kubeflow's controllers write.
+namespace shm_injector::kubeflow {
+
+/// The label that gives a Pod's Notebook.
+inline constexpr std::string_view kNotebookName = "notebook-name";
+/// The annotation of a stopped Notebook, whatever its value.
+inline constexpr std::string_view kStopped = "kubeflow-resource-stopped";
+
+}  // namespace shm_injector::kubeflow

@@ -6,6 +6,9 @@
 
 namespace shm_injector {
 
+/// The longest name that Kubernetes allows.
+inline constexpr std::size_t kMaxNameBytes = 253;
+
 std::string_view trimmed(std::string_view text);
 
 std::string lowercase(std::string_view text);

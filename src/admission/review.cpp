@@ -14,7 +14,6 @@ namespace {
 
 constexpr std::string_view kApiVersion = "admission.k8s.io/v1";
 constexpr std::string_view kKind = "AdmissionReview";
-constexpr std::size_t kMaxNameBytes = 253;
 
 struct Verdict {
   Decision decision;

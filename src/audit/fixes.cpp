@@ -149,9 +149,9 @@ class Fixer {
   void annotate_notebook() {
     say("Give the notebook a size, and stop and start it once its work is saved.");
     const auto annotate = std::format("{} annotate {}", in_namespace(), resource());
-    run(std::format("{} {}={} kubeflow-resource-stopped=true --overwrite", annotate, keys::kSize,
-                    format_quantity(risk_.changes.size->size)));
-    run(annotate + " kubeflow-resource-stopped-");
+    run(std::format("{} {}={} {}=true --overwrite", annotate, keys::kSize,
+                    format_quantity(risk_.changes.size->size), kubeflow::kStopped));
+    run(std::format("{} {}-", annotate, kubeflow::kStopped));
   }
 
   [[nodiscard]] std::string describe_changes() const {

@@ -11,9 +11,6 @@
 namespace shm_injector::audit {
 namespace {
 
-/// A volume that a person adds must not pass for the webhook's.
-constexpr Marking kByHand{.volume_name = "dshm", .annotate = false};
-
 /// A size is "far below" ours at a quarter of it or less.
 constexpr Bytes kFarBelowFactor = 4;
 
@@ -55,7 +52,7 @@ class Inspector {
   void inspect_unmatched_pod() {
     Rules matching = rules_;
     matching.match.accelerators = true;
-    const Decision decision = decide(workload_, matching, kByHand);
+    const Decision decision = decide(workload_, matching, kAuthorsMarking);
     if (decision.changes.empty()) return;
     add(Code::kUnmatchedAccelerator,
         std::format("Container {} holds accelerators, but no label or rule marks the pod as ML",
@@ -64,7 +61,7 @@ class Inspector {
   }
 
   void inspect_ml_pod() {
-    const Decision decision = decide(workload_, rules_, kByHand);
+    const Decision decision = decide(workload_, rules_, kAuthorsMarking);
     if (main_.shm_mount() == nullptr && !decision.changes.mounts.empty()) {
       add(Code::kDefaultSize,
           std::format("Container {} has the default 64Mi of /dev/shm", in_quotes(main_.name)),

@@ -3,6 +3,7 @@
 #include <format>
 #include <utility>
 
+#include "shm_injector/keys.h"
 #include "shm_injector/text.h"
 #include "workload_reader.h"
 
@@ -13,10 +14,7 @@ constexpr std::string_view kPodEntry = "pods.shm-injector.io";
 constexpr std::string_view kConfigAnnotation = "shm-injector.io/config";
 constexpr std::string_view kInstanceLabel = "app.kubernetes.io/instance";
 
-std::string name_in(JsonView value) {
-  constexpr std::size_t kLongestName = 253;
-  return printable(value.scalar_text(), kLongestName);
-}
+std::string name_in(JsonView value) { return printable(value.scalar_text(), kMaxNameBytes); }
 
 std::string namespace_in(JsonView metadata) {
   return metadata["namespace"].present() ? name_in(metadata["namespace"]) : "default";
@@ -37,7 +35,7 @@ Owner find_owner(JsonView metadata) {
   if (owner.kind == "ReplicaSet" && owner.name.ends_with(hash)) {
     return {"Deployment", owner.name.substr(0, owner.name.size() - hash.size()), "apps"};
   }
-  if (const auto notebook = metadata["labels"]["notebook-name"];
+  if (const auto notebook = metadata["labels"][kubeflow::kNotebookName];
       owner.kind == "StatefulSet" && notebook.present()) {
     return {"Notebook", name_in(notebook), "kubeflow.org"};
   }

@@ -9,6 +9,7 @@
 #include "commands.h"
 #include "config_flag.h"
 #include "live_cluster.h"
+#include "output_flag.h"
 #include "saved_listing.h"
 #include "streamed_input.h"
 
@@ -60,9 +61,7 @@ Run define_audit(CLI::App& command) {
   command.add_flag("-A,--all-namespaces", flags->scope.all_namespaces, "Audit every namespace")
       ->excludes(one);
   add_streamed_input(command, "-f,--filename", flags->file, "Read a listing that kubectl saved");
-  command.add_option("-o,--output", flags->output, "Output format")
-      ->option_text("table|json")
-      ->check(CLI::IsMember({"table", "json"}));
+  add_output_flag(command, flags->output);
   add_config_flag(command, flags->config);
   add_cluster_flags(command, flags->kubectl);
   command.footer(

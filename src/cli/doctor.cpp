@@ -8,6 +8,7 @@
 #include "doctor_report.h"
 #include "doctor_text.h"
 #include "local_probe.h"
+#include "output_flag.h"
 #include "streamed_input.h"
 
 namespace shm_injector::cli {
@@ -54,9 +55,7 @@ Run define_doctor(CLI::App& command) {
       ->type_name("NAME")
       ->needs(pod);
   add_streamed_input(command, "--log", flags->log, "Look for known errors in this log");
-  command.add_option("-o,--output", flags->output, "Output format")
-      ->option_text("text|json")
-      ->check(CLI::IsMember({"text", "json"}));
+  add_output_flag(command, flags->output);
   add_cluster_flags(command, flags->kubectl);
   command.footer(
       "With neither --pod nor --log, it examines where it runs. It changes nothing.\n"

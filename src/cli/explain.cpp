@@ -6,6 +6,7 @@
 
 #include "commands.h"
 #include "manifest_flags.h"
+#include "output_flag.h"
 #include "terminal.h"
 
 namespace shm_injector::cli {
@@ -98,9 +99,7 @@ Run define_explain(CLI::App& command) {
   auto flags = std::make_shared<ExplainFlags>();
   command.description("Say what the webhook would do with each workload in manifests, and why");
   flags->manifests.add_to(command);
-  command.add_option("-o,--output", flags->output, "Output format")
-      ->check(CLI::IsMember({"table", "json"}))
-      ->capture_default_str();
+  add_output_flag(command, flags->output);
   command.footer("Example:\n  helm template ./my-chart | shm-injector explain -");
   return [flags] { return explain(*flags); };
 }

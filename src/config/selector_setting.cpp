@@ -25,7 +25,7 @@ bool is_label_name(std::string_view text) {
 }
 
 bool is_domain(std::string_view text) {
-  return !text.empty() && text.size() <= 253 &&
+  return !text.empty() && text.size() <= kMaxNameBytes &&
          std::ranges::all_of(std::views::split(text, '.'), [](auto part) {
            return is_word(std::string_view(part), is_lower_or_digit, "-");
          });

@@ -119,7 +119,7 @@ class VolumePlanner {
 
   /// Such a Pod's annotations date from the day its StatefulSet was made, but its spec is current.
   [[nodiscard]] bool is_notebook_pod() const {
-    return workload_.kind == WorkloadKind::kPod && workload_.label("notebook-name");
+    return workload_.kind == WorkloadKind::kPod && workload_.label(kubeflow::kNotebookName);
   }
 
   void keep_notebooks_size(const Volume& volume, bool is_ours, bool we_sized_it) {

@@ -14,7 +14,7 @@ namespace shm_injector {
 namespace {
 
 bool is_stopped(const Workload& notebook) {
-  return notebook.annotation("kubeflow-resource-stopped").has_value();
+  return notebook.annotation(kubeflow::kStopped).has_value();
 }
 
 void carry_annotations_over(const Workload& before, const Workload& after, Changes& changes) {

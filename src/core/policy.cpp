@@ -2,14 +2,15 @@
 
 #include <algorithm>
 
+#include "shm_injector/keys.h"
 #include "shm_injector/text.h"
 
 namespace shm_injector {
 namespace {
 
-LabelSelector has(std::initializer_list<const char*> label_keys) {
+LabelSelector has(std::initializer_list<std::string_view> label_keys) {
   LabelSelector selector;
-  for (const char* key : label_keys) selector.requirements.push_back({.key = key});
+  for (const auto key : label_keys) selector.requirements.push_back({.key = std::string(key)});
   return selector;
 }
 
@@ -23,7 +24,7 @@ const std::vector<Preset>& known_presets() {
   static const std::vector<Preset> presets = {
       {.name = "kubeflow-notebooks",
        .matches_notebooks = true,
-       .selectors = {has({"notebook-name"}), has({"notebooks.kubeflow.org/workspace-name"}),
+       .selectors = {has({kubeflow::kNotebookName}), has({"notebooks.kubeflow.org/workspace-name"}),
                      equals("opendatahub.io/workbenches", "true")}},
       {.name = "kubeflow-training",
        .selectors = {has({"training.kubeflow.org/operator-name"}),

@@ -15,8 +15,6 @@
 namespace shm_injector::doctor {
 namespace {
 
-constexpr std::size_t kShownBytes = 253;  // The longest name.
-
 const Container& choose_container(const Workload& workload, const std::string& name) {
   if (const Container* main = find_main_container(workload, {}); main != nullptr && name.empty()) {
     return *main;
@@ -65,8 +63,8 @@ void note_decision(const Workload& workload, PodExam& exam) {
   if (const auto applied = workload.annotation(keys::kApplied)) {
     std::string reason(workload.annotation(keys::kReason).value_or("no reason is recorded"));
     std::ranges::replace(reason, '"', '\'');
-    exam.applied = printable(*applied, kShownBytes);
-    exam.webhook = std::format("{}: {}", exam.applied, printable(reason, kShownBytes));
+    exam.applied = printable(*applied, kMaxNameBytes);
+    exam.webhook = std::format("{}: {}", exam.applied, printable(reason, kMaxNameBytes));
   } else if (decision.changes.empty()) {
     exam.webhook = std::format("no change; with default settings, {} ({})", decision.sentence,
                                reason_code(decision.reason));
@@ -85,10 +83,10 @@ void note_decision(const Workload& workload, PodExam& exam) {
 
 PodExam read_exam(JsonView pod, const Workload& workload, const std::string& container_name) {
   const Container& container = choose_container(workload, container_name);
-  PodExam exam{.target = {.name = printable(pod["metadata"]["name"].string(), kShownBytes),
+  PodExam exam{.target = {.name = printable(pod["metadata"]["name"].string(), kMaxNameBytes),
                           .namespace_name = printable(pod["metadata"]["namespace"].string()),
                           .container = printable(container.name)},
-               .notebook = printable(workload.label("notebook-name").value_or("")),
+               .notebook = printable(workload.label(kubeflow::kNotebookName).value_or("")),
                .shares_processes = pod["spec"]["shareProcessNamespace"].boolean() ||
                                    pod["spec"]["hostPID"].boolean(),
                .size = work_out_size(workload, container, {}).size,
@@ -126,7 +124,7 @@ PodExam examine_pod(const Kubectl& kubectl, const PodTarget& target) {
   std::vector<std::string> get = {"get", pod, "--output=json"};
   if (!target.namespace_name.empty()) get.push_back("--namespace=" + target.namespace_name);
   PodExam exam =
-      examine_spec(kubectl.require(get, "read " + printable(pod, kShownBytes)), target.container);
+      examine_spec(kubectl.require(get, "read " + printable(pod, kMaxNameBytes)), target.container);
 
   const auto output =
       kubectl.attempt({"exec", pod, "--namespace=" + exam.target.namespace_name,

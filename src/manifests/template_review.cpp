@@ -12,16 +12,15 @@
 namespace shm_injector {
 namespace {
 
-constexpr std::size_t kMaxNameBytes = 253;
 constexpr std::size_t kMaxPointerBytes = 1024;
 
-/// With no annotation and not our name, the webhook later takes the volume for the author's.
 Marking authors_marking(const ManifestObject& object) {
   // A StatefulSet's claim replaces any volume of the same name.
   const bool is_claimed = std::ranges::any_of(
-      (*object.node)["spec"]["volumeClaimTemplates"].items,
-      [](const yaml::Node& claim) { return claim["metadata"]["name"].text == "dshm"; });
-  return {.volume_name = is_claimed ? "dshm-memory" : "dshm", .annotate = false};
+      (*object.node)["spec"]["volumeClaimTemplates"].items, [](const yaml::Node& claim) {
+        return claim["metadata"]["name"].text == kAuthorsMarking.volume_name;
+      });
+  return is_claimed ? Marking{.volume_name = "dshm-memory", .annotate = false} : kAuthorsMarking;
 }
 
 void warn_of_unused_keys(const PodTemplate& pods, const Workload& workload,
