@@ -30,9 +30,10 @@ def measure(contenders: Contenders, review: Path, rounds: int) -> list[Figure]:
     loads: dict[str, list[Load]] = {server.name: [] for server in servers}
     for server in servers:
         apply_load(server.port, review, seconds=1)
-    for turn in range(rounds):
+    # A shared machine changes speed within seconds, so turns that are compared must be short.
+    for turn in range(4 * rounds):
         for server in servers[turn % 3 :] + servers[: turn % 3]:
-            load = apply_load(server.port, review, seconds=4)
+            load = apply_load(server.port, review, seconds=1)
             server.check_patch(review.read_bytes())
             if load.errors:
                 raise RuntimeError(f"{server.name} failed {load.errors} requests")
