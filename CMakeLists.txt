@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(shm-injector VERSION 0.1.0 LANGUAGES CXX)
 
 option(SHM_INJECTOR_TESTS "Build the unit tests" ON)
+option(SHM_INJECTOR_LTO "Optimise release builds at link time, where the compiler can" ON)
 option(SHM_INJECTOR_FUZZ "Build the fuzz targets, which need Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 23)
@@ -25,6 +26,10 @@ find_package(yaml-cpp 0.8 REQUIRED)
 
 include(CheckPIESupported)
 check_pie_supported()
+if(SHM_INJECTOR_LTO)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
+endif()
 include(cmake/module.cmake)
 include(cmake/precompiled_libraries.cmake)
 

@@ -1,6 +1,7 @@
 #include "mutate_route.h"
 
 #include <charconv>
+#include <iterator>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -24,8 +25,9 @@ struct Refusal {
 constexpr Refusal kBusy{503, "busy", "too many large reviews are in progress; try again"};
 
 std::optional<std::size_t> content_length(const Request& request) {
-  if (request.get_header_value_count("Content-Length") != 1) return std::nullopt;
-  const auto text = request.get_header_value("Content-Length");
+  const auto [first, last] = request.headers.equal_range("Content-Length");
+  if (std::distance(first, last) != 1) return std::nullopt;
+  const std::string& text = first->second;
   std::size_t length = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), length);
   if (text.empty() || end != text.data() + text.size()) return std::nullopt;
