@@ -1,4 +1,4 @@
-"""Helm refuses the configurations that would stop the binary from starting, and no others."""
+"""Helm and the binary agree on the sizes, names and selectors that people write."""
 
 import json
 import subprocess

@@ -205,8 +205,7 @@ def test_bad_values_are_refused_with_their_cause(helm, values, cause):
 
 def test_every_object_in_the_schema_that_lists_keys_is_closed():
     def check(schema):
-        lists_keys = schema.get("type") == "object" and "properties" in schema
-        assert not lists_keys or schema["additionalProperties"] is False, schema
+        assert "properties" not in schema or schema["additionalProperties"] is False, schema
         return schema
 
     json.loads((CHART / "values.schema.json").read_text(), object_hook=check)
