@@ -22,29 +22,29 @@ test-unit: build-all
 	$(with) build ctest --test-dir build --output-on-failure
 
 test-binary: build
-	$(pytest) tests/cli tests/server
+	$(pytest) tests/e2e/cli tests/e2e/server
 
 test-apiserver: build
 	$(with) oldest
-	$(pytest) tests/apiserver tests/chart tests/packaging
+	$(pytest) tests/e2e/apiserver tests/e2e/chart tests/e2e/packaging
 
 test-node: build
 	$(with) oldest
-	$(with) test,cluster scripts/test-on-node tests/node
+	$(with) test,cluster scripts/test-on-node tests/e2e/node
 
 test-pytorch: build
 	$(with) pytorch
-	$(with) test,cluster scripts/test-on-node tests/pytorch
+	$(with) test,cluster scripts/test-on-node tests/e2e/pytorch
 
 test-asan:
 	$(with) build scripts/build asan all
 	$(with) build ctest --test-dir build/asan --output-on-failure
-	SHM_INJECTOR=build/asan/shm-injector $(pytest) tests/cli tests/server
+	SHM_INJECTOR=build/asan/shm-injector $(pytest) tests/e2e/cli tests/e2e/server
 
 test-tsan:
 	$(with) build scripts/build tsan shm-injector
 	TSAN_OPTIONS=suppressions=$(CURDIR)/tests/tsan-suppressions.txt \
-		SHM_INJECTOR=build/tsan/shm-injector $(pytest) tests/apiserver/test_certificates.py
+		SHM_INJECTOR=build/tsan/shm-injector $(pytest) tests/e2e/apiserver/test_certificates.py
 
 fuzz:
 	$(with) fuzz,build scripts/fuzz

@@ -7,13 +7,14 @@ target_compile_options(project_options INTERFACE
 target_compile_definitions(project_options INTERFACE _GLIBCXX_ASSERTIONS)
 target_link_options(project_options INTERFACE "$<$<PLATFORM_ID:Linux>:LINKER:-z,relro,-z,now>")
 
-# Makes the folder src/NAME the library shm::NAME. Its headers are visible only to targets that
-# name it in USES, so a dependency against the architecture fails to compile.
+# Makes everything under src/NAME the library shm::NAME. USES is what it links. What it may include
+# is in docs/architecture.md, which scripts/check_includes.py enforces.
 function(add_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
-  file(GLOB sources CONFIGURE_DEPENDS "${name}/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.cpp")
   add_library(shm_${name} STATIC ${sources})
   add_library(shm::${name} ALIAS shm_${name})
-  target_include_directories(shm_${name} PUBLIC ${name})
+  target_include_directories(shm_${name} PUBLIC
+    "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include")
   target_link_libraries(shm_${name} PUBLIC ${arg_USES} PRIVATE project_options)
 endfunction()

@@ -6,11 +6,11 @@
 #include <iostream>
 #include <span>
 
-#include "file_certificates.h"
-#include "mounted_file.h"
-#include "mutate_route.h"
-#include "process.h"
-#include "server_context.h"
+#include "net/http/post_routes.h"
+#include "net/tls/server_context.h"
+#include "support/mounted_file.h"
+#include "webhook/certificates/file_certificates.h"
+#include "webhook/process.h"
 
 using namespace shm_injector;
 

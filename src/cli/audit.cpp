@@ -3,15 +3,15 @@
 #include <optional>
 #include <utility>
 
-#include "audit_report.h"
-#include "audit_text.h"
-#include "cluster_flags.h"
-#include "commands.h"
-#include "config_flag.h"
-#include "live_cluster.h"
-#include "output_flag.h"
-#include "saved_listing.h"
-#include "streamed_input.h"
+#include "cli/audit_text.h"
+#include "cli/cluster_flags.h"
+#include "cli/commands.h"
+#include "cli/config_flag.h"
+#include "cli/output_flag.h"
+#include "cli/streamed_input.h"
+#include "cluster/live_cluster.h"
+#include "cluster/saved_listing.h"
+#include "tools/audit/audit_report.h"
 
 namespace shm_injector::cli {
 namespace {

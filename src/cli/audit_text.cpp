@@ -1,11 +1,11 @@
-#include "audit_text.h"
+#include "cli/audit_text.h"
 
 #include <format>
 #include <iostream>
 #include <utility>
 
-#include "paragraph.h"
-#include "terminal.h"
+#include "cli/paragraph.h"
+#include "cli/terminal.h"
 
 namespace shm_injector::cli {
 namespace {

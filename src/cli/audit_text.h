@@ -1,6 +1,6 @@
 #pragma once
 
-#include "audit_report.h"
+#include "tools/audit/audit_report.h"
 
 namespace shm_injector::cli {
 

@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "kubectl.h"
+#include "cluster/kubectl.h"
 
 namespace shm_injector::cli {
 

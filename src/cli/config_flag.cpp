@@ -1,10 +1,10 @@
-#include "config_flag.h"
+#include "cli/config_flag.h"
 
 #include <stdexcept>
 #include <utility>
 
-#include "config.h"
-#include "input.h"
+#include "formats/config/config.h"
+#include "support/input.h"
 
 namespace shm_injector::cli {
 

@@ -3,13 +3,13 @@
 #include <memory>
 #include <utility>
 
-#include "cluster_flags.h"
-#include "commands.h"
-#include "doctor_report.h"
-#include "doctor_text.h"
-#include "local_probe.h"
-#include "output_flag.h"
-#include "streamed_input.h"
+#include "cli/cluster_flags.h"
+#include "cli/commands.h"
+#include "cli/doctor_text.h"
+#include "cli/output_flag.h"
+#include "cli/streamed_input.h"
+#include "tools/doctor/doctor_report.h"
+#include "tools/doctor/local_probe.h"
 
 namespace shm_injector::cli {
 namespace {

@@ -1,11 +1,11 @@
-#include "doctor_text.h"
+#include "cli/doctor_text.h"
 
 #include <format>
 #include <iostream>
 #include <string>
 
-#include "paragraph.h"
-#include "terminal.h"
+#include "cli/paragraph.h"
+#include "cli/terminal.h"
 
 namespace shm_injector::cli {
 namespace {

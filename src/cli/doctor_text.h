@@ -1,6 +1,6 @@
 #pragma once
 
-#include "doctor_report.h"
+#include "tools/doctor/doctor_report.h"
 
 namespace shm_injector::cli {
 

@@ -1,4 +1,4 @@
-#include "duration_flag.h"
+#include "cli/duration_flag.h"
 
 #include <algorithm>
 #include <array>

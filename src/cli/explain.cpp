@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "commands.h"
-#include "manifest_flags.h"
-#include "output_flag.h"
-#include "terminal.h"
+#include "cli/commands.h"
+#include "cli/manifest_flags.h"
+#include "cli/output_flag.h"
+#include "cli/terminal.h"
 
 namespace shm_injector::cli {
 namespace {

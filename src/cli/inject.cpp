@@ -6,11 +6,11 @@
 #include <stdexcept>
 #include <utility>
 
-#include "commands.h"
-#include "manifest_flags.h"
+#include "cli/commands.h"
+#include "cli/manifest_flags.h"
+#include "cli/terminal.h"
 #include "shm_injector/reason.h"
-#include "staged_file.h"
-#include "terminal.h"
+#include "support/staged_file.h"
 
 namespace shm_injector::cli {
 namespace {

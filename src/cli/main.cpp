@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "commands.h"
+#include "cli/commands.h"
 
 namespace shm_injector::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "manifest_flags.h"
+#include "cli/manifest_flags.h"
 
 #include <algorithm>
 #include <format>
@@ -6,9 +6,9 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "config_flag.h"
-#include "input.h"
+#include "cli/config_flag.h"
 #include "shm_injector/text.h"
+#include "support/input.h"
 
 namespace shm_injector::cli {
 

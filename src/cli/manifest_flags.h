@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "manifests.h"
+#include "tools/manifests/manifests.h"
 
 namespace shm_injector::cli {
 

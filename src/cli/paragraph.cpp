@@ -1,4 +1,4 @@
-#include "paragraph.h"
+#include "cli/paragraph.h"
 
 #include <iostream>
 #include <ranges>

@@ -1,11 +1,11 @@
 #include <memory>
 #include <stdexcept>
 
-#include "commands.h"
-#include "config_flag.h"
-#include "duration_flag.h"
-#include "log.h"
-#include "service.h"
+#include "cli/commands.h"
+#include "cli/config_flag.h"
+#include "cli/duration_flag.h"
+#include "support/log.h"
+#include "webhook/service.h"
 
 namespace shm_injector::cli {
 namespace {

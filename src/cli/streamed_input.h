@@ -7,8 +7,8 @@
 #include <system_error>
 #include <utility>
 
-#include "cluster_flags.h"
-#include "input.h"
+#include "cli/cluster_flags.h"
+#include "support/input.h"
 
 namespace shm_injector::cli {
 

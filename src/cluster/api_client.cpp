@@ -1,4 +1,4 @@
-#include "api_client.h"
+#include "cluster/api_client.h"
 
 #include <httplib.h>
 
@@ -7,8 +7,8 @@
 #include <format>
 #include <nlohmann/json.hpp>
 
-#include "mounted_file.h"
 #include "shm_injector/text.h"
+#include "support/mounted_file.h"
 
 namespace shm_injector::kube {
 namespace {

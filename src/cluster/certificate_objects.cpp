@@ -1,4 +1,4 @@
-#include "objects.h"
+#include "cluster/certificate_objects.h"
 
 #include <nlohmann/json.hpp>
 

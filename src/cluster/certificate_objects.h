@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "api_client.h"
+#include "cluster/api_client.h"
 #include "shm_injector/workload.h"
 
 /// The two objects that hold our certificates. Reading gives nothing if the object does not exist.

@@ -1,4 +1,4 @@
-#include "item_splitter.h"
+#include "cluster/item_splitter.h"
 
 #include <format>
 #include <stdexcept>

@@ -1,4 +1,4 @@
-#include "kubectl.h"
+#include "cluster/kubectl.h"
 
 #include <algorithm>
 #include <format>
@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "shm_injector/text.h"
-#include "subprocess.h"
+#include "support/subprocess.h"
 
 namespace shm_injector {
 namespace {

@@ -1,4 +1,4 @@
-#include "live_cluster.h"
+#include "cluster/live_cluster.h"
 
 #include <format>
 #include <optional>

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "kubectl.h"
-#include "snapshot.h"
+#include "cluster/kubectl.h"
+#include "cluster/snapshot.h"
 
 namespace shm_injector::audit {
 

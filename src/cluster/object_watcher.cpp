@@ -1,9 +1,9 @@
-#include "object_watcher.h"
+#include "cluster/object_watcher.h"
 
 #include <utility>
 
-#include "log.h"
-#include "pause.h"
+#include "support/log.h"
+#include "support/pause.h"
 
 namespace shm_injector::kube {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <thread>
 
-#include "api_client.h"
+#include "cluster/api_client.h"
 
 namespace shm_injector::kube {
 

@@ -1,11 +1,11 @@
-#include "release.h"
+#include "cluster/release.h"
 
 #include <algorithm>
 #include <format>
 #include <tuple>
 #include <utility>
 
-#include "config.h"
+#include "formats/config/config.h"
 #include "shm_injector/keys.h"
 
 namespace shm_injector::audit {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "cluster/snapshot.h"
 #include "shm_injector/policy.h"
-#include "snapshot.h"
 
 namespace shm_injector::audit {
 

@@ -1,11 +1,11 @@
-#include "saved_listing.h"
+#include "cluster/saved_listing.h"
 
 #include <format>
 #include <stdexcept>
 #include <utility>
 
+#include "formats/yaml/yaml_reader.h"
 #include "shm_injector/text.h"
-#include "yaml_reader.h"
 
 namespace shm_injector::audit {
 namespace {

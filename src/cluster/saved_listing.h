@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "item_splitter.h"
-#include "json_view.h"
-#include "snapshot.h"
+#include "cluster/item_splitter.h"
+#include "cluster/snapshot.h"
+#include "formats/json/json_view.h"
 
 namespace shm_injector::audit {
 

@@ -1,11 +1,11 @@
-#include "snapshot.h"
+#include "cluster/snapshot.h"
 
 #include <format>
 #include <utility>
 
+#include "formats/json/workload_reader.h"
 #include "shm_injector/keys.h"
 #include "shm_injector/text.h"
-#include "workload_reader.h"
 
 namespace shm_injector::audit {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "json_view.h"
+#include "formats/json/json_view.h"
 #include "shm_injector/label_selector.h"
 #include "shm_injector/workload.h"
 

@@ -1,4 +1,4 @@
-#include "annotate.h"
+#include "core/annotate.h"
 
 #include <utility>
 

@@ -3,13 +3,13 @@
 #include <set>
 #include <utility>
 
-#include "annotate.h"
+#include "core/annotate.h"
+#include "core/warnings.h"
 #include "shm_injector/applied.h"
 #include "shm_injector/decision.h"
 #include "shm_injector/selection.h"
 #include "shm_injector/sizing.h"
 #include "shm_injector/text.h"
-#include "warnings.h"
 
 namespace shm_injector {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <utility>
 
-#include "annotate.h"
+#include "core/annotate.h"
 #include "shm_injector/applied.h"
 #include "shm_injector/decision.h"
 #include "shm_injector/selection.h"

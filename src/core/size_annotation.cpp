@@ -1,4 +1,4 @@
-#include "size_annotation.h"
+#include "core/size_annotation.h"
 
 #include <algorithm>
 #include <string>

@@ -4,10 +4,10 @@
 #include <format>
 #include <limits>
 
+#include "core/size_annotation.h"
 #include "shm_injector/keys.h"
 #include "shm_injector/selection.h"
 #include "shm_injector/text.h"
-#include "size_annotation.h"
 
 namespace shm_injector {
 namespace {

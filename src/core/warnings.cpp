@@ -1,4 +1,4 @@
-#include "warnings.h"
+#include "core/warnings.h"
 
 #include <algorithm>
 #include <format>

@@ -1,4 +1,4 @@
-#include "background_sink.h"
+#include "support/background_sink.h"
 
 #include <chrono>
 #include <cstdio>

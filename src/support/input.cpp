@@ -1,4 +1,4 @@
-#include "input.h"
+#include "support/input.h"
 
 #include <array>
 #include <cerrno>

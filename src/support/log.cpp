@@ -1,4 +1,4 @@
-#include "log.h"
+#include "support/log.h"
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
@@ -9,8 +9,8 @@
 #include <string>
 #include <utility>
 
-#include "background_sink.h"
 #include "shm_injector/text.h"
+#include "support/background_sink.h"
 
 namespace shm_injector::log {
 namespace {

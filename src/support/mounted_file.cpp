@@ -1,4 +1,4 @@
-#include "mounted_file.h"
+#include "support/mounted_file.h"
 
 #include <cerrno>
 #include <fstream>

@@ -1,4 +1,4 @@
-#include "staged_file.h"
+#include "support/staged_file.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -13,8 +13,8 @@
 #include <string_view>
 #include <tuple>
 
-#include "certificate_store.h"
-#include "review.h"
+#include "webhook/certificates/certificate_store.h"
+#include "webhook/review.h"
 
 namespace shm_injector {
 

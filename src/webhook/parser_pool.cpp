@@ -1,4 +1,4 @@
-#include "parser_pool.h"
+#include "webhook/parser_pool.h"
 
 namespace shm_injector {
 

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <vector>
 
-#include "json_view.h"
-#include "server_limits.h"
+#include "formats/json/json_view.h"
+#include "net/http/server_limits.h"
 
 namespace shm_injector {
 

@@ -1,4 +1,4 @@
-#include "process.h"
+#include "webhook/process.h"
 
 #include <malloc.h>
 #include <sys/resource.h>
@@ -9,7 +9,7 @@
 #include <locale>
 #include <stdexcept>
 
-#include "server_limits.h"
+#include "net/http/server_limits.h"
 
 namespace shm_injector {
 namespace {

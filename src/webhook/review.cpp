@@ -1,13 +1,13 @@
-#include "review.h"
+#include "webhook/review.h"
 
 #include <format>
 #include <utility>
 
-#include "json_patch.h"
-#include "json_writer.h"
+#include "formats/json/json_patch.h"
+#include "formats/json/json_writer.h"
+#include "formats/json/workload_reader.h"
 #include "shm_injector/base64.h"
 #include "shm_injector/text.h"
-#include "workload_reader.h"
 
 namespace shm_injector {
 namespace {

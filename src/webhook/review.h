@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "json_view.h"
+#include "formats/json/json_view.h"
 #include "shm_injector/decision.h"
 #include "shm_injector/policy.h"
 

@@ -1,9 +1,9 @@
-#include "reviewer.h"
+#include "webhook/reviewer.h"
 
 #include <utility>
 
-#include "log.h"
-#include "review.h"
+#include "support/log.h"
+#include "webhook/review.h"
 
 namespace shm_injector {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "metrics.h"
-#include "parser_pool.h"
 #include "shm_injector/policy.h"
+#include "webhook/metrics.h"
+#include "webhook/parser_pool.h"
 
 namespace shm_injector {
 

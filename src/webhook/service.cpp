@@ -1,16 +1,16 @@
-#include "service.h"
+#include "webhook/service.h"
 
 #include <atomic>
 #include <optional>
 #include <stdexcept>
 
-#include "log.h"
-#include "managed_certificates.h"
-#include "mutate_route.h"
-#include "ops_routes.h"
-#include "process.h"
-#include "reviewer.h"
-#include "server_context.h"
+#include "net/http/get_routes.h"
+#include "net/http/post_routes.h"
+#include "net/tls/server_context.h"
+#include "support/log.h"
+#include "webhook/certificates/managed_certificates.h"
+#include "webhook/process.h"
+#include "webhook/reviewer.h"
 
 namespace shm_injector {
 namespace {

@@ -4,11 +4,11 @@
 #include <string>
 #include <variant>
 
-#include "file_certificates.h"
-#include "listen_address.h"
-#include "reconciler.h"
-#include "server_limits.h"
+#include "net/http/listen_address.h"
+#include "net/http/server_limits.h"
 #include "shm_injector/policy.h"
+#include "webhook/certificates/file_certificates.h"
+#include "webhook/certificates/reconciler.h"
 
 namespace shm_injector {
 

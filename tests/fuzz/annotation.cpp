@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "invariant.h"
+#include "fuzz/invariant.h"
 #include "shm_injector/applied.h"
 #include "shm_injector/decision.h"
 #include "shm_injector/sizing.h"

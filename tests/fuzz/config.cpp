@@ -1,9 +1,9 @@
-#include "config.h"
+#include "formats/config/config.h"
 
 #include <algorithm>
 
-#include "invariant.h"
-#include "yaml_reader.h"
+#include "formats/yaml/yaml_reader.h"
+#include "fuzz/invariant.h"
 
 using namespace shm_injector;
 using fuzz::holds;

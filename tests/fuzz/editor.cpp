@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "invariant.h"
-#include "manifests.h"
+#include "fuzz/invariant.h"
+#include "tools/manifests/manifests.h"
 
 using namespace shm_injector;
 using fuzz::holds;

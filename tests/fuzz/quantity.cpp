@@ -1,6 +1,6 @@
 #include "shm_injector/quantity.h"
 
-#include "invariant.h"
+#include "fuzz/invariant.h"
 
 using namespace shm_injector;
 using fuzz::holds;

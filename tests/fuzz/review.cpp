@@ -1,10 +1,10 @@
-#include "review.h"
+#include "webhook/review.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "invariant.h"
+#include "fuzz/invariant.h"
 #include "shm_injector/base64.h"
 
 using namespace shm_injector;

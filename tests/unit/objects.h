@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "json_patch.h"
+#include "formats/json/json_patch.h"
+#include "formats/json/workload_reader.h"
 #include "shm_injector/decision.h"
-#include "workload_reader.h"
 
 /// Builds Pods and Notebooks as JSON, and takes them through the reader, `decide` and the patch.
 namespace shm_injector::testing {

@@ -1,10 +1,10 @@
-#include "config.h"
+#include "formats/config/config.h"
 
 #include <limits>
 
-#include "selector_setting.h"
-#include "setting.h"
-#include "yaml_reader.h"
+#include "formats/config/selector_setting.h"
+#include "formats/config/setting.h"
+#include "formats/yaml/yaml_reader.h"
 
 namespace shm_injector {
 namespace {

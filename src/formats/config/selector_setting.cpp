@@ -1,4 +1,4 @@
-#include "selector_setting.h"
+#include "formats/config/selector_setting.h"
 
 #include <algorithm>
 #include <format>

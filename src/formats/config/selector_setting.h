@@ -1,6 +1,6 @@
 #pragma once
 
-#include "setting.h"
+#include "formats/config/setting.h"
 #include "shm_injector/label_selector.h"
 
 namespace shm_injector {

@@ -1,4 +1,4 @@
-#include "setting.h"
+#include "formats/config/setting.h"
 
 #include <algorithm>
 #include <format>

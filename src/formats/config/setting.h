@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "yaml_tree.h"
+#include "formats/yaml/yaml_tree.h"
 
 namespace shm_injector {
 

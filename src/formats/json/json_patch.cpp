@@ -1,8 +1,8 @@
-#include "json_patch.h"
+#include "formats/json/json_patch.h"
 
 #include <nlohmann/json.hpp>
 
-#include "json_writer.h"
+#include "formats/json/json_writer.h"
 
 namespace shm_injector {
 namespace {

@@ -1,4 +1,4 @@
-#include "json_view.h"
+#include "formats/json/json_view.h"
 
 #include <format>
 #include <new>

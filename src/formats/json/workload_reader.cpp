@@ -1,4 +1,4 @@
-#include "workload_reader.h"
+#include "formats/json/workload_reader.h"
 
 #include <algorithm>
 #include <format>

@@ -4,7 +4,7 @@
 #include <expected>
 #include <string>
 
-#include "json_view.h"
+#include "formats/json/json_view.h"
 #include "shm_injector/workload.h"
 
 namespace shm_injector {

@@ -2,9 +2,9 @@
 #include <string>
 #include <utility>
 
-#include "parsers.h"
-#include "plain_scalar.h"
-#include "tree_builder.h"
+#include "formats/yaml/parsers.h"
+#include "formats/yaml/plain_scalar.h"
+#include "formats/yaml/tree_builder.h"
 
 namespace shm_injector::yaml {
 namespace {

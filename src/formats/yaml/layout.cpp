@@ -1,11 +1,11 @@
-#include "layout.h"
+#include "formats/yaml/layout.h"
 
 #include <algorithm>
 #include <cctype>
 #include <nlohmann/json.hpp>
 #include <vector>
 
-#include "plain_scalar.h"
+#include "formats/yaml/plain_scalar.h"
 
 namespace shm_injector::yaml {
 namespace {

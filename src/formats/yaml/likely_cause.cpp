@@ -1,4 +1,4 @@
-#include "likely_cause.h"
+#include "formats/yaml/likely_cause.h"
 
 #include <optional>
 #include <string>

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "source_text.h"
-#include "yaml_tree.h"
+#include "formats/yaml/source_text.h"
+#include "formats/yaml/yaml_tree.h"
 
 namespace shm_injector::yaml {
 

@@ -1,4 +1,4 @@
-#include "plain_scalar.h"
+#include "formats/yaml/plain_scalar.h"
 
 #include <algorithm>
 #include <array>

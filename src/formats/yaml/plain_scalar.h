@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "yaml_tree.h"
+#include "formats/yaml/yaml_tree.h"
 
 namespace shm_injector::yaml {
 

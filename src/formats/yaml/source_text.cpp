@@ -1,4 +1,4 @@
-#include "source_text.h"
+#include "formats/yaml/source_text.h"
 
 #include <algorithm>
 

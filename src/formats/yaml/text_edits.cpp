@@ -1,4 +1,4 @@
-#include "text_edits.h"
+#include "formats/yaml/text_edits.h"
 
 #include <nlohmann/json.hpp>
 #include <utility>

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "layout.h"
-#include "source_text.h"
-#include "yaml_tree.h"
+#include "formats/yaml/layout.h"
+#include "formats/yaml/source_text.h"
+#include "formats/yaml/yaml_tree.h"
 
 namespace shm_injector::yaml {
 

@@ -1,4 +1,4 @@
-#include "text_encoding.h"
+#include "formats/yaml/text_encoding.h"
 
 #include <algorithm>
 #include <array>

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "yaml_tree.h"
+#include "formats/yaml/yaml_tree.h"
 
 namespace shm_injector::yaml {
 

@@ -1,11 +1,11 @@
-#include "tree_builder.h"
+#include "formats/yaml/tree_builder.h"
 
 #include <algorithm>
 #include <format>
 #include <ranges>
 #include <utility>
 
-#include "yaml_reader.h"
+#include "formats/yaml/yaml_reader.h"
 
 namespace shm_injector::yaml {
 namespace {

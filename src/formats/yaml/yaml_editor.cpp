@@ -1,4 +1,4 @@
-#include "yaml_editor.h"
+#include "formats/yaml/yaml_editor.h"
 
 #include <algorithm>
 #include <format>
@@ -7,7 +7,7 @@
 #include <ranges>
 #include <utility>
 
-#include "text_edits.h"
+#include "formats/yaml/text_edits.h"
 
 namespace shm_injector::yaml {
 namespace {

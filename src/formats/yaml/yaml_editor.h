@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "yaml_reader.h"
+#include "formats/yaml/yaml_reader.h"
 
 namespace shm_injector::yaml {
 

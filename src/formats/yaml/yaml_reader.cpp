@@ -1,10 +1,10 @@
-#include "yaml_reader.h"
+#include "formats/yaml/yaml_reader.h"
 
 #include <utility>
 
-#include "parsers.h"
-#include "source_text.h"
-#include "tree_builder.h"
+#include "formats/yaml/parsers.h"
+#include "formats/yaml/source_text.h"
+#include "formats/yaml/tree_builder.h"
 
 namespace shm_injector::yaml {
 

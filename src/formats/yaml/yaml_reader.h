@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "text_encoding.h"
-#include "yaml_tree.h"
+#include "formats/yaml/text_encoding.h"
+#include "formats/yaml/yaml_tree.h"
 
 namespace shm_injector::yaml {
 

@@ -8,11 +8,11 @@
 #include <string>
 #include <utility>
 
-#include "likely_cause.h"
-#include "parsers.h"
-#include "plain_scalar.h"
-#include "text_encoding.h"
-#include "tree_builder.h"
+#include "formats/yaml/likely_cause.h"
+#include "formats/yaml/parsers.h"
+#include "formats/yaml/plain_scalar.h"
+#include "formats/yaml/text_encoding.h"
+#include "formats/yaml/tree_builder.h"
 
 namespace shm_injector::yaml {
 namespace {

@@ -1,4 +1,4 @@
-#include "yaml_tree.h"
+#include "formats/yaml/yaml_tree.h"
 
 #include <algorithm>
 #include <format>

@@ -1,4 +1,4 @@
-#include "connection.h"
+#include "net/http/connection.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <limits>
 
-#include "server_limits.h"
+#include "net/http/server_limits.h"
 
 namespace shm_injector {
 namespace {

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string>
 
-#include "server_context.h"
+#include "net/tls/server_context.h"
 
 namespace shm_injector {
 

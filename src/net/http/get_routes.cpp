@@ -1,4 +1,4 @@
-#include "ops_routes.h"
+#include "net/http/get_routes.h"
 
 namespace shm_injector {
 namespace {

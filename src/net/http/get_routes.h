@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "http_server.h"
-#include "metrics.h"
+#include "net/http/http_server.h"
+#include "webhook/metrics.h"
 
 namespace shm_injector {
 

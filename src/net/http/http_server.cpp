@@ -1,4 +1,4 @@
-#include "http_server.h"
+#include "net/http/http_server.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -9,9 +9,9 @@
 #include <system_error>
 #include <utility>
 
-#include "connection.h"
-#include "connection_threads.h"
-#include "log.h"
+#include "net/http/connection.h"
+#include "net/http/connection_threads.h"
+#include "support/log.h"
 
 namespace shm_injector {
 namespace {

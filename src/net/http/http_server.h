@@ -10,8 +10,8 @@
 #include <string_view>
 #include <thread>
 
-#include "listen_address.h"
-#include "server_limits.h"
+#include "net/http/listen_address.h"
+#include "net/http/server_limits.h"
 
 namespace shm_injector {
 

@@ -1,4 +1,4 @@
-#include "listen_address.h"
+#include "net/http/listen_address.h"
 
 #include <charconv>
 #include <cstdint>

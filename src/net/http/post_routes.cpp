@@ -1,4 +1,4 @@
-#include "mutate_route.h"
+#include "net/http/post_routes.h"
 
 #include <charconv>
 #include <iterator>
@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "byte_budget.h"
+#include "net/http/byte_budget.h"
 #include "shm_injector/text.h"
 
 namespace shm_injector {

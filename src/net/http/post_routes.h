@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "http_server.h"
+#include "net/http/http_server.h"
 
 namespace shm_injector {
 

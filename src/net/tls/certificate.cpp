@@ -1,4 +1,4 @@
-#include "certificate.h"
+#include "net/tls/certificate.h"
 
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
@@ -9,7 +9,7 @@
 #include <ranges>
 #include <utility>
 
-#include "openssl_handle.h"
+#include "net/tls/openssl_handle.h"
 
 namespace shm_injector::tls {
 namespace {

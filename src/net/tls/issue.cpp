@@ -1,4 +1,4 @@
-#include "issue.h"
+#include "net/tls/issue.h"
 
 #include <openssl/bn.h>
 #include <openssl/evp.h>
@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <format>
 
-#include "openssl_handle.h"
+#include "net/tls/openssl_handle.h"
 
 namespace shm_injector::tls {
 namespace {

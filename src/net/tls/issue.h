@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "certificate.h"
+#include "net/tls/certificate.h"
 
 namespace shm_injector::tls {
 

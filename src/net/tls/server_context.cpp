@@ -1,4 +1,4 @@
-#include "server_context.h"
+#include "net/tls/server_context.h"
 
 namespace shm_injector::tls {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <openssl/ssl.h>
 
-#include "certificate_store.h"
-#include "openssl_handle.h"
+#include "net/tls/openssl_handle.h"
+#include "webhook/certificates/certificate_store.h"
 
 namespace shm_injector::tls {
 

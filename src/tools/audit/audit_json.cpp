@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "audit_report.h"
+#include "tools/audit/audit_report.h"
 
 namespace shm_injector::audit {
 namespace {

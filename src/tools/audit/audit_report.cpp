@@ -1,4 +1,4 @@
-#include "audit_report.h"
+#include "tools/audit/audit_report.h"
 
 #include <algorithm>
 #include <format>
@@ -6,8 +6,8 @@
 #include <tuple>
 #include <utility>
 
-#include "fixes.h"
 #include "shm_injector/selection.h"
+#include "tools/audit/fixes.h"
 
 namespace shm_injector::audit {
 namespace {

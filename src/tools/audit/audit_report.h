@@ -6,11 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "kubectl.h"
-#include "reach.h"
-#include "release.h"
-#include "risks.h"
-#include "snapshot.h"
+#include "cluster/kubectl.h"
+#include "cluster/release.h"
+#include "cluster/snapshot.h"
+#include "tools/audit/reach.h"
+#include "tools/audit/risks.h"
 
 namespace shm_injector::audit {
 

@@ -1,4 +1,4 @@
-#include "fixes.h"
+#include "tools/audit/fixes.h"
 
 #include <format>
 #include <nlohmann/json.hpp>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "audit_report.h"
-#include "kubectl.h"
+#include "cluster/kubectl.h"
 #include "shm_injector/workload.h"
+#include "tools/audit/audit_report.h"
 
 namespace shm_injector::audit {
 

@@ -1,4 +1,4 @@
-#include "reach.h"
+#include "tools/audit/reach.h"
 
 #include <algorithm>
 #include <format>

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "release.h"
-#include "snapshot.h"
+#include "cluster/release.h"
+#include "cluster/snapshot.h"
 
 namespace shm_injector::audit {
 

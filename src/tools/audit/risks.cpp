@@ -1,4 +1,4 @@
-#include "risks.h"
+#include "tools/audit/risks.h"
 
 #include <algorithm>
 #include <format>

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "cluster/snapshot.h"
 #include "shm_injector/decision.h"
-#include "snapshot.h"
 
 namespace shm_injector::audit {
 

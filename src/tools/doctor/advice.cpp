@@ -1,4 +1,4 @@
-#include "advice.h"
+#include "tools/doctor/advice.h"
 
 #include <algorithm>
 #include <array>

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "diagnosis.h"
-#include "kubectl.h"
+#include "cluster/kubectl.h"
 #include "shm_injector/quantity.h"
+#include "tools/doctor/diagnosis.h"
 
 namespace shm_injector::doctor {
 

@@ -1,4 +1,4 @@
-#include "diagnosis.h"
+#include "tools/doctor/diagnosis.h"
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "doctor_report.h"
+#include "tools/doctor/doctor_report.h"
 
 namespace shm_injector::doctor {
 namespace {

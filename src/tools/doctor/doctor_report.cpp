@@ -1,4 +1,4 @@
-#include "doctor_report.h"
+#include "tools/doctor/doctor_report.h"
 
 #include <algorithm>
 #include <format>

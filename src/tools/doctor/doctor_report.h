@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "advice.h"
-#include "diagnosis.h"
-#include "kubectl.h"
-#include "log_scanner.h"
-#include "observation.h"
-#include "pod_exam.h"
+#include "cluster/kubectl.h"
+#include "tools/doctor/advice.h"
+#include "tools/doctor/diagnosis.h"
+#include "tools/doctor/log_scanner.h"
+#include "tools/doctor/observation.h"
+#include "tools/doctor/pod_exam.h"
 
 namespace shm_injector::doctor {
 

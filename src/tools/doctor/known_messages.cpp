@@ -1,4 +1,4 @@
-#include "known_messages.h"
+#include "tools/doctor/known_messages.h"
 
 #include <initializer_list>
 #include <utility>

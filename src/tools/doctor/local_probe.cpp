@@ -1,4 +1,4 @@
-#include "local_probe.h"
+#include "tools/doctor/local_probe.h"
 
 #include <sys/resource.h>
 #include <sys/stat.h>

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "diagnosis.h"
-#include "observation.h"
+#include "tools/doctor/diagnosis.h"
+#include "tools/doctor/observation.h"
 
 namespace shm_injector::doctor {
 

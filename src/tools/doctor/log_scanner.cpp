@@ -1,4 +1,4 @@
-#include "log_scanner.h"
+#include "tools/doctor/log_scanner.h"
 
 #include <string.h>
 
@@ -8,8 +8,8 @@
 #include <string>
 #include <utility>
 
-#include "known_messages.h"
 #include "shm_injector/text.h"
+#include "tools/doctor/known_messages.h"
 
 namespace shm_injector::doctor {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "diagnosis.h"
-#include "log_text.h"
+#include "tools/doctor/diagnosis.h"
+#include "tools/doctor/log_text.h"
 
 namespace shm_injector::doctor {
 

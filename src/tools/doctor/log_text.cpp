@@ -1,4 +1,4 @@
-#include "log_text.h"
+#include "tools/doctor/log_text.h"
 
 #include <algorithm>
 #include <stdexcept>

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "diagnosis.h"
+#include "tools/doctor/diagnosis.h"
 
 namespace shm_injector::doctor {
 

@@ -1,4 +1,4 @@
-#include "observation.h"
+#include "tools/doctor/observation.h"
 
 #include <algorithm>
 #include <charconv>

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "diagnosis.h"
 #include "shm_injector/quantity.h"
+#include "tools/doctor/diagnosis.h"
 
 namespace shm_injector::doctor {
 

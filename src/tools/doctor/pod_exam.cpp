@@ -1,16 +1,16 @@
-#include "pod_exam.h"
+#include "tools/doctor/pod_exam.h"
 
 #include <algorithm>
 #include <format>
 #include <stdexcept>
 #include <utility>
 
-#include "pod_probe.h"
+#include "formats/json/workload_reader.h"
 #include "shm_injector/decision.h"
 #include "shm_injector/selection.h"
 #include "shm_injector/sizing.h"
 #include "shm_injector/text.h"
-#include "workload_reader.h"
+#include "tools/doctor/pod_probe.h"
 
 namespace shm_injector::doctor {
 namespace {

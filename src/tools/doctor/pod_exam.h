@@ -4,10 +4,10 @@
 #include <string_view>
 #include <vector>
 
-#include "diagnosis.h"
-#include "kubectl.h"
-#include "observation.h"
+#include "cluster/kubectl.h"
 #include "shm_injector/quantity.h"
+#include "tools/doctor/diagnosis.h"
+#include "tools/doctor/observation.h"
 
 namespace shm_injector::doctor {
 

@@ -1,4 +1,4 @@
-#include "pod_probe.h"
+#include "tools/doctor/pod_probe.h"
 
 #include <algorithm>
 #include <ranges>

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "observation.h"
+#include "tools/doctor/observation.h"
 
 namespace shm_injector::doctor {
 

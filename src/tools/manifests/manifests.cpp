@@ -1,13 +1,13 @@
-#include "manifests.h"
+#include "tools/manifests/manifests.h"
 
 #include <algorithm>
 #include <format>
 #include <utility>
 
-#include "pod_templates.h"
+#include "formats/yaml/yaml_editor.h"
 #include "shm_injector/reason.h"
-#include "template_review.h"
-#include "yaml_editor.h"
+#include "tools/manifests/pod_templates.h"
+#include "tools/manifests/template_review.h"
 
 namespace shm_injector {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/yaml/yaml_reader.h"
 #include "shm_injector/policy.h"
-#include "yaml_reader.h"
 
 namespace shm_injector {
 

@@ -1,8 +1,8 @@
-#include "parameters.h"
+#include "tools/manifests/parameters.h"
 
 #include <algorithm>
 
-#include "plain_scalar.h"
+#include "formats/yaml/plain_scalar.h"
 
 namespace shm_injector {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "formats/yaml/yaml_tree.h"
 #include "shm_injector/workload.h"
-#include "yaml_tree.h"
 
 namespace shm_injector {
 

@@ -1,10 +1,10 @@
-#include "pod_templates.h"
+#include "tools/manifests/pod_templates.h"
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
-#include "json_patch.h"
+#include "formats/json/json_patch.h"
 
 namespace shm_injector {
 namespace {

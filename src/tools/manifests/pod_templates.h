@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "parameters.h"
+#include "formats/yaml/yaml_tree.h"
 #include "shm_injector/workload.h"
-#include "yaml_tree.h"
+#include "tools/manifests/parameters.h"
 
 namespace shm_injector {
 

@@ -1,13 +1,13 @@
-#include "template_reader.h"
+#include "tools/manifests/template_reader.h"
 
 #include <algorithm>
 #include <format>
 #include <map>
 #include <utility>
 
+#include "formats/json/workload_reader.h"
 #include "shm_injector/keys.h"
 #include "shm_injector/text.h"
-#include "workload_reader.h"
 
 namespace shm_injector {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "json_view.h"
-#include "pod_templates.h"
+#include "formats/json/json_view.h"
 #include "shm_injector/workload.h"
+#include "tools/manifests/pod_templates.h"
 
 namespace shm_injector {
 

@@ -1,13 +1,13 @@
-#include "template_review.h"
+#include "tools/manifests/template_review.h"
 
 #include <algorithm>
 #include <format>
 #include <utility>
 
-#include "json_patch.h"
+#include "formats/json/json_patch.h"
 #include "shm_injector/decision.h"
 #include "shm_injector/text.h"
-#include "template_reader.h"
+#include "tools/manifests/template_reader.h"
 
 namespace shm_injector {
 namespace {

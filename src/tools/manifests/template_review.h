@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <nlohmann/json.hpp>
 
-#include "json_view.h"
-#include "manifests.h"
-#include "pod_templates.h"
+#include "formats/json/json_view.h"
+#include "tools/manifests/manifests.h"
+#include "tools/manifests/pod_templates.h"
 
 namespace shm_injector {
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <optional>
 
-#include "certificate.h"
+#include "net/tls/certificate.h"
 
 namespace shm_injector::tls {
 

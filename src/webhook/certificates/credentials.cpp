@@ -1,4 +1,4 @@
-#include "credentials.h"
+#include "webhook/certificates/credentials.h"
 
 namespace shm_injector::tls {
 namespace {

@@ -1,13 +1,13 @@
-#include "file_certificates.h"
+#include "webhook/certificates/file_certificates.h"
 
 #include <format>
 #include <stdexcept>
 #include <utility>
 
-#include "log.h"
-#include "mounted_file.h"
-#include "pause.h"
-#include "server_context.h"
+#include "net/tls/server_context.h"
+#include "support/log.h"
+#include "support/mounted_file.h"
+#include "support/pause.h"
 
 namespace shm_injector::tls {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <thread>
 
-#include "certificate_store.h"
+#include "webhook/certificates/certificate_store.h"
 
 namespace shm_injector::tls {
 

@@ -1,8 +1,8 @@
-#include "managed_certificates.h"
+#include "webhook/certificates/managed_certificates.h"
 
 #include <utility>
 
-#include "pause.h"
+#include "support/pause.h"
 
 namespace shm_injector::tls {
 namespace {

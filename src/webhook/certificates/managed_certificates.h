@@ -4,8 +4,8 @@
 #include <mutex>
 #include <thread>
 
-#include "object_watcher.h"
-#include "reconciler.h"
+#include "cluster/object_watcher.h"
+#include "webhook/certificates/reconciler.h"
 
 namespace shm_injector::tls {
 

@@ -1,10 +1,10 @@
-#include "reconciler.h"
+#include "webhook/certificates/reconciler.h"
 
 #include <algorithm>
 #include <format>
 #include <utility>
 
-#include "log.h"
+#include "support/log.h"
 
 namespace shm_injector::tls {
 namespace {

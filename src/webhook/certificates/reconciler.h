@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "certificate_store.h"
-#include "objects.h"
-#include "renewal.h"
+#include "cluster/certificate_objects.h"
+#include "webhook/certificates/certificate_store.h"
+#include "webhook/certificates/renewal.h"
 
 namespace shm_injector::tls {
 

@@ -1,10 +1,10 @@
-#include "renewal.h"
+#include "webhook/certificates/renewal.h"
 
 #include <algorithm>
 #include <stdexcept>
 #include <utility>
 
-#include "issue.h"
+#include "net/tls/issue.h"
 #include "shm_injector/text.h"
 
 namespace shm_injector::tls {

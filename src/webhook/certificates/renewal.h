@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "credentials.h"
+#include "webhook/certificates/credentials.h"
 
 /// When certificates are replaced, and by what. No I/O and no clock: the time is an argument.
 namespace shm_injector::tls {

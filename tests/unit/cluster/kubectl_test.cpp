@@ -1,10 +1,10 @@
-#include "kubectl.h"
+#include "cluster/kubectl.h"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "subprocess.h"
+#include "support/subprocess.h"
 
 namespace shm_injector {
 namespace {

@@ -1,8 +1,8 @@
 #include <random>
 #include <set>
 
-#include "objects.h"
 #include "shm_injector/selection.h"
+#include "unit/objects.h"
 
 using namespace shm_injector;
 using namespace shm_injector::testing;

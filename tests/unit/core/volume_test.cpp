@@ -1,6 +1,6 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "objects.h"
+#include "unit/objects.h"
 
 using namespace shm_injector;
 using namespace shm_injector::testing;

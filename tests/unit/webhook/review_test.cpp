@@ -1,7 +1,7 @@
-#include "review.h"
+#include "webhook/review.h"
 
-#include "objects.h"
 #include "shm_injector/base64.h"
+#include "unit/objects.h"
 
 using namespace shm_injector;
 using namespace shm_injector::testing;

@@ -1,4 +1,4 @@
-#include "config.h"
+#include "formats/config/config.h"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>

@@ -1,4 +1,4 @@
-#include "objects.h"
+#include "unit/objects.h"
 
 using namespace shm_injector;
 using namespace shm_injector::testing;

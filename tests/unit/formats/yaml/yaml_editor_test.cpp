@@ -1,4 +1,4 @@
-#include "yaml_editor.h"
+#include "formats/yaml/yaml_editor.h"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>

@@ -1,4 +1,4 @@
-#include "yaml_reader.h"
+#include "formats/yaml/yaml_reader.h"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "audit_report.h"
-#include "saved_listing.h"
+#include "cluster/saved_listing.h"
+#include "tools/audit/audit_report.h"
 
 namespace shm_injector::audit {
 

@@ -2,7 +2,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "audit_fixtures.h"
+#include "unit/tools/audit/audit_fixtures.h"
 
 namespace shm_injector::audit {
 namespace {

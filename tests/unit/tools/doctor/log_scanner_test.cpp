@@ -1,4 +1,4 @@
-#include "log_scanner.h"
+#include "tools/doctor/log_scanner.h"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -6,7 +6,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "known_messages.h"
+#include "tools/doctor/known_messages.h"
 
 namespace shm_injector::doctor {
 namespace {

@@ -4,9 +4,9 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <fstream>
 
-#include "local_probe.h"
-#include "pod_probe.h"
-#include "subprocess.h"
+#include "support/subprocess.h"
+#include "tools/doctor/local_probe.h"
+#include "tools/doctor/pod_probe.h"
 
 namespace shm_injector::doctor {
 namespace {

@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "doctor_report.h"
+#include "tools/doctor/doctor_report.h"
 
 namespace shm_injector::doctor {
 namespace {

@@ -1,4 +1,4 @@
-#include "manifests.h"
+#include "tools/manifests/manifests.h"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>

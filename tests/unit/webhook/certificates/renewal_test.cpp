@@ -1,4 +1,4 @@
-#include "renewal.h"
+#include "webhook/certificates/renewal.h"
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
