@@ -11,6 +11,8 @@ dependencies:
   - openssl=3.*
   - nlohmann_json=3.12.0
   - simdjson=4.6.4
+  - simdutf=8.2.0
+  - reproc-cpp=14.2.8.*  # Earlier ones fail where the open-file limit is very high.
   - yaml-cpp=0.8.0
   - spdlog=1.17.0
   - cli11=2.6.2

@@ -29,11 +29,11 @@ void serve(const tls::CertificateFiles& files, const std::string& reply) {
   const tls::FileCertificates certificates(files, store);
   const auto context = tls::make_server_context(store);
   HttpServer server({.tls = context.get()});
-  const auto answer = [&reply, uid_at = find_uid(reply)](std::string_view body) {
+  const auto answer = [&reply, uid_at = find_uid(reply)](std::size_t /*route*/,
+                                                         std::string_view body) {
     return std::string(reply).replace(uid_at, kUidLength, body.substr(find_uid(body), kUidLength));
   };
-  add_mutate_route(server,
-                   {.review = answer, .on_refused = [](auto /*reason*/, auto /*cause*/) {}});
+  add_post_routes(server, {.paths = {"/mutate"}, .answer = answer});
   std::cout << server.start({.host = "127.0.0.1"}).port << '\n' << std::flush;
   while (!wait_for_stop_signal(std::chrono::hours(1))) {
   }

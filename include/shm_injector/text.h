@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace shm_injector {
 
@@ -22,6 +23,9 @@ std::string printable(std::string_view text, std::size_t max_bytes = 64);
 
 /// `printable`, in double quotes.
 std::string in_quotes(std::string_view text, std::size_t max_bytes = 64);
+
+/// "a", "a and b" or "a, b and c".
+std::string listed_with_and(const std::vector<std::string>& words);
 
 /// `*` matches any run of characters and `?` any one.
 bool glob_matches(std::string_view pattern, std::string_view text);

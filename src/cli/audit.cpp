@@ -17,18 +17,18 @@ namespace shm_injector::cli {
 namespace {
 
 struct AuditFlags {
-  audit::Scope scope;
+  cluster::Scope scope;
   std::string file;
   std::string config;
   std::string output = "table";
   Kubectl kubectl;
 };
 
-audit::Snapshot read_listing(const std::string& path, const std::string& namespace_name) {
-  audit::Snapshot snapshot = read_with<audit::ListingReader>(path);
+cluster::Snapshot read_listing(const std::string& path, const std::string& namespace_name) {
+  cluster::Snapshot snapshot = read_with<cluster::ListingReader>(path);
   if (!namespace_name.empty()) {
     std::erase_if(snapshot.pods,
-                  [&](const audit::Pod& pod) { return pod.namespace_name != namespace_name; });
+                  [&](const cluster::Pod& pod) { return pod.namespace_name != namespace_name; });
   }
   return snapshot;
 }
@@ -37,7 +37,7 @@ ExitCode run_audit(AuditFlags flags) {
   std::optional<Policy> preview;
   if (!flags.config.empty()) preview = load_policy(flags.config);
   flags.scope.read_release = !preview;
-  auto snapshot = flags.file.empty() ? audit::read_cluster(flags.kubectl, flags.scope)
+  auto snapshot = flags.file.empty() ? cluster::read_cluster(flags.kubectl, flags.scope)
                                      : read_listing(flags.file, flags.scope.namespace_name);
   const auto report = audit::judge(std::move(snapshot), preview, flags.kubectl);
   if (flags.output == "json") {

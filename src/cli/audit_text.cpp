@@ -11,7 +11,7 @@ namespace shm_injector::cli {
 namespace {
 
 std::string describe_basis(const audit::Report& report) {
-  using enum audit::Basis;
+  using enum cluster::Basis;
   std::string names;
   for (const auto& name : report.webhooks) names += (names.empty() ? "" : ", ") + name;
   switch (report.basis) {

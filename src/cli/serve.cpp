@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/config_flag.h"
 #include "cli/duration_flag.h"
+#include "shm_injector/text.h"
 #include "support/log.h"
 #include "webhook/service.h"
 
@@ -97,12 +98,41 @@ void add_certificate_flags(CLI::App& command, ServeFlags& flags) {
       ->capture_default_str();
 }
 
+/// Refuses settings that could let a certificate expire in use.
+void check_renewal(const tls::RenewalSettings& settings) {
+  const auto& [names, authority_lifetime, leaf_lifetime, grace_period] = settings;
+  // Certificates count in whole seconds, and a renewal needs a couple of them.
+  if (leaf_lifetime < std::chrono::seconds(6)) {
+    throw std::invalid_argument("--cert-lifetime must be 6s or more");
+  }
+  if (authority_lifetime < leaf_lifetime) {
+    throw std::invalid_argument("--ca-lifetime must not be shorter than --cert-lifetime");
+  }
+  if (grace_period >= authority_lifetime / 3) {
+    throw std::invalid_argument("--ca-grace-period must be under a third of --ca-lifetime");
+  }
+  for (const auto& name : names) {
+    constexpr std::string_view kAllowed = "abcdefghijklmnopqrstuvwxyz0123456789-.:";
+    if (name.empty() || name.starts_with('.') ||
+        lowercase(name).find_first_not_of(kAllowed) != std::string::npos) {
+      throw std::invalid_argument("--dns-name " + in_quotes(name) + " is not a name or an address");
+    }
+  }
+}
+
+cluster::ApiAccess find_api_server(const std::string& account_folder) try {
+  return cluster::ApiAccess::in_cluster(account_folder);
+} catch (const std::runtime_error& error) {
+  throw std::runtime_error(std::string(error.what()) +
+                           "; outside a pod, use --tls-cert-file and --tls-key-file");
+}
+
 void choose_certificates(ServeFlags& flags) {
   if (!flags.certificate_file.empty()) {
     flags.service.certificates = tls::CertificateFiles{flags.certificate_file, flags.key_file};
   } else if (!flags.managed.secret.empty()) {
-    flags.managed.renewal.check();
-    flags.managed.access = kube::ApiAccess::in_cluster(flags.account_folder);
+    check_renewal(flags.managed.renewal);
+    flags.managed.access = find_api_server(flags.account_folder);
     flags.service.certificates = flags.managed;
   } else {
     throw std::invalid_argument(

@@ -1,7 +1,5 @@
 #include "cluster/api_client.h"
 
-#include <httplib.h>
-
 #include <charconv>
 #include <cstdlib>
 #include <format>
@@ -10,7 +8,7 @@
 #include "shm_injector/text.h"
 #include "support/mounted_file.h"
 
-namespace shm_injector::kube {
+namespace shm_injector::cluster {
 namespace {
 
 constexpr std::chrono::seconds kCallTimeout{5};
@@ -19,16 +17,12 @@ constexpr std::chrono::seconds kWatchDuration{60};
 std::string required_variable(const char* name) {
   const char* value = std::getenv(name);
   if (value != nullptr && *value != '\0') return value;
-  throw std::runtime_error(std::format(
-      "{} is not set, so this is not a pod; outside one, use --tls-cert-file and --tls-key-file",
-      name));
+  throw std::runtime_error(std::format("{} is not set, so this is not a pod", name));
 }
 
-void check(const httplib::Result& result, std::string_view method, const std::string& path) {
-  if (!result) {
-    throw ApiError(0, std::format("{} {}: {}", method, path, httplib::to_string(result.error())));
-  }
-  if (result->status == httplib::OK_200) return;
+void check(const HttpsClient::Result& result, std::string_view method, const std::string& path) {
+  if (!result) throw ApiError(0, std::format("{} {}: {}", method, path, result.error()));
+  if (result->status == 200) return;
   const auto status = nlohmann::json::parse(result->body, nullptr, /*allow_exceptions=*/false);
   const bool explained = status.contains("message") && status["message"].is_string();
   throw ApiError(result->status,
@@ -50,23 +44,16 @@ ApiAccess ApiAccess::in_cluster(const std::filesystem::path& account_folder) {
 }
 
 ApiClient::ApiClient(const ApiAccess& access)
-    : client_(std::make_unique<httplib::SSLClient>(access.host, access.port)) {
-  client_->set_ca_cert_path(access.account_folder / "ca.crt");
-  client_->set_bearer_token_auth(
-      std::string(trimmed(read_mounted_file(access.account_folder / "token"))));
-  // The user agent is also our name in managedFields.
-  client_->set_default_headers({{"User-Agent", "shm-injector"}, {"Accept", "application/json"}});
-  client_->set_keep_alive(true);
-  client_->set_tcp_nodelay(true);
-  client_->set_connection_timeout(kCallTimeout);
-  client_->set_read_timeout(kCallTimeout);
-  client_->set_write_timeout(kCallTimeout);
-}
-
-ApiClient::~ApiClient() = default;
+    : client_(
+          {.host = access.host,
+           .port = access.port,
+           .ca_file = access.account_folder / "ca.crt",
+           .bearer_token = std::string(trimmed(read_mounted_file(access.account_folder / "token"))),
+           .user_agent = "shm-injector",  // Also our name in managedFields.
+           .timeout = kCallTimeout}) {}
 
 nlohmann::json ApiClient::get(const std::string& path) {
-  const auto result = client_->Get(path);
+  const auto result = client_.get(path);
   check(result, "GET", path);
   auto object = nlohmann::json::parse(result->body, nullptr, /*allow_exceptions=*/false);
   // Not the parser's own error, which quotes the text: that could be a key.
@@ -77,7 +64,7 @@ nlohmann::json ApiClient::get(const std::string& path) {
 void ApiClient::patch(const std::string& path, const nlohmann::json& body) {
   const char* type =
       body.is_array() ? "application/json-patch+json" : "application/merge-patch+json";
-  check(client_->Patch(path, body.dump(), type), "PATCH", path);
+  check(client_.patch(path, body.dump(), type), "PATCH", path);
 }
 
 void ApiClient::watch(const std::string& collection, const std::string& name,
@@ -85,21 +72,8 @@ void ApiClient::watch(const std::string& collection, const std::string& name,
   // RBAC by name allows a watch only with this field selector.
   const auto path = std::format("{}?watch=true&fieldSelector=metadata.name%3D{}&timeoutSeconds={}",
                                 collection, name, kWatchDuration.count());
-  client_->set_read_timeout(kWatchDuration + kCallTimeout);
-  bool accepted = false;
-  const auto result = client_->Get(
-      path,
-      [&](const httplib::Response& response) {
-        accepted = response.status == httplib::OK_200;
-        return true;
-      },
-      [&](const char* /*data*/, std::size_t /*size*/) {
-        if (accepted) on_event();
-        return true;
-      });
-  check(result, "WATCH", collection);
+  check(client_.stream(path, kWatchDuration + kCallTimeout, [&](auto /*bytes*/) { on_event(); }),
+        "WATCH", collection);
 }
 
-void ApiClient::interrupt() { client_->stop(); }
-
-}  // namespace shm_injector::kube
+}  // namespace shm_injector::cluster

@@ -2,16 +2,13 @@
 
 #include <filesystem>
 #include <functional>
-#include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <stdexcept>
 #include <string>
 
-namespace httplib {
-class SSLClient;
-}
+#include "net/http/https_client.h"
 
-namespace shm_injector::kube {
+namespace shm_injector::cluster {
 
 /// Where the API server is, and who we are to it.
 struct ApiAccess {
@@ -35,28 +32,35 @@ class ApiError : public std::runtime_error {
   int status_;  ///< Zero if there was no reply.
 };
 
-/// One connection, with the token and the CA as they are now. Both rotate, so keep it briefly.
-/// Calls throw ApiError.
-class ApiClient {
+/// The calls that read and change one object. They throw ApiError.
+class Api {
  public:
-  explicit ApiClient(const ApiAccess& access);
-  ~ApiClient();
+  virtual ~Api() = default;
 
-  nlohmann::json get(const std::string& path);
+  virtual nlohmann::json get(const std::string& path) = 0;
 
   /// A JSON patch if `body` is an array, and otherwise a merge patch. Never server-side apply,
   /// whose field ownership breaks Helm 4's upgrades.
-  void patch(const std::string& path, const nlohmann::json& body);
+  virtual void patch(const std::string& path, const nlohmann::json& body) = 0;
+};
+
+/// One connection, with the token and the CA as they are now. Both rotate, so keep it briefly.
+class ApiClient final : public Api {
+ public:
+  explicit ApiClient(const ApiAccess& access);
+
+  nlohmann::json get(const std::string& path) override;
+  void patch(const std::string& path, const nlohmann::json& body) override;
 
   /// Calls `on_event` whenever the named object may have changed, for about a minute.
   void watch(const std::string& collection, const std::string& name,
              const std::function<void()>& on_event);
 
   /// Ends the call that another thread is in.
-  void interrupt();
+  void interrupt() { client_.interrupt(); }
 
  private:
-  std::unique_ptr<httplib::SSLClient> client_;
+  HttpsClient client_;
 };
 
-}  // namespace shm_injector::kube
+}  // namespace shm_injector::cluster

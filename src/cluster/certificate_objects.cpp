@@ -4,12 +4,12 @@
 
 #include "shm_injector/base64.h"
 
-namespace shm_injector::kube {
+namespace shm_injector::cluster {
 namespace {
 
 using nlohmann::json;
 
-std::optional<json> get_if_present(ApiClient& api, const std::string& path) {
+std::optional<json> get_if_present(Api& api, const std::string& path) {
   try {
     return api.get(path);
   } catch (const ApiError& error) {
@@ -32,7 +32,7 @@ std::string registrations_path() {
   return "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations";
 }
 
-std::optional<Secret> read_secret(ApiClient& api, const std::string& namespace_name,
+std::optional<Secret> read_secret(Api& api, const std::string& namespace_name,
                                   const std::string& name) {
   Secret secret{.path = secrets_path(namespace_name) + '/' + name};
   auto object = get_if_present(api, secret.path);
@@ -42,7 +42,7 @@ std::optional<Secret> read_secret(ApiClient& api, const std::string& namespace_n
   return secret;
 }
 
-void write_secret(ApiClient& api, const Secret& secret, const StringMap& data) {
+void write_secret(Api& api, const Secret& secret, const StringMap& data) {
   json patch;
   patch["metadata"]["resourceVersion"] = secret.resource_version;
   for (const auto& [key, value] : data) {
@@ -51,8 +51,8 @@ void write_secret(ApiClient& api, const Secret& secret, const StringMap& data) {
   api.patch(secret.path, patch);
 }
 
-std::optional<Registration> read_registration(ApiClient& api, const std::string& name) {
-  Registration registration{.path = registrations_path() + '/' + name};
+std::optional<RegisteredBundles> read_registration(Api& api, const std::string& name) {
+  RegisteredBundles registration{.path = registrations_path() + '/' + name};
   auto object = get_if_present(api, registration.path);
   if (!object) return std::nullopt;
   registration.resource_version = object->at("metadata").at("resourceVersion");
@@ -62,7 +62,7 @@ std::optional<Registration> read_registration(ApiClient& api, const std::string&
   return registration;
 }
 
-void write_ca_bundle(ApiClient& api, const Registration& registration, const std::string& bundle) {
+void write_ca_bundle(Api& api, const RegisteredBundles& registration, const std::string& bundle) {
   json patch = json::array();
   patch.push_back({{"op", "replace"},
                    {"path", "/metadata/resourceVersion"},
@@ -75,4 +75,4 @@ void write_ca_bundle(ApiClient& api, const Registration& registration, const std
   api.patch(registration.path, patch);
 }
 
-}  // namespace shm_injector::kube
+}  // namespace shm_injector::cluster

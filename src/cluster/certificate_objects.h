@@ -9,7 +9,7 @@
 
 /// The two objects that hold our certificates. Reading gives nothing if the object does not exist.
 /// Writing fails with a conflict if the object changed since it was read.
-namespace shm_injector::kube {
+namespace shm_injector::cluster {
 
 struct Secret {
   std::string path;
@@ -17,8 +17,8 @@ struct Secret {
   StringMap data;  ///< Decoded.
 };
 
-/// A MutatingWebhookConfiguration.
-struct Registration {
+/// The part of a MutatingWebhookConfiguration that says whom the API server trusts.
+struct RegisteredBundles {
   std::string path;
   std::string resource_version;
   std::vector<std::string> ca_bundles;  ///< Decoded, one for each webhook entry.
@@ -27,15 +27,15 @@ struct Registration {
 std::string secrets_path(const std::string& namespace_name);
 std::string registrations_path();
 
-std::optional<Secret> read_secret(ApiClient& api, const std::string& namespace_name,
+std::optional<Secret> read_secret(Api& api, const std::string& namespace_name,
                                   const std::string& name);
 
 /// Sets these keys, and removes those whose value is empty. Others stay.
-void write_secret(ApiClient& api, const Secret& secret, const StringMap& data);
+void write_secret(Api& api, const Secret& secret, const StringMap& data);
 
-std::optional<Registration> read_registration(ApiClient& api, const std::string& name);
+std::optional<RegisteredBundles> read_registration(Api& api, const std::string& name);
 
 /// Writes caBundle alone: AKS, for one, fights a client that writes other fields back.
-void write_ca_bundle(ApiClient& api, const Registration& registration, const std::string& bundle);
+void write_ca_bundle(Api& api, const RegisteredBundles& registration, const std::string& bundle);
 
-}  // namespace shm_injector::kube
+}  // namespace shm_injector::cluster

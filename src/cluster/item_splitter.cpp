@@ -6,7 +6,7 @@
 
 #include "shm_injector/text.h"
 
-namespace shm_injector::audit {
+namespace shm_injector::cluster {
 namespace {
 
 bool is_space(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
@@ -72,7 +72,7 @@ void ItemSplitter::close(char c) {
   if (depth_ != (in_item_ ? items_depth_ : 0)) return;
   take_(piece.text, piece.line);
   piece.text.clear();
-  if (std::exchange(in_item_, false)) document_.text += "0 ";
+  if (std::exchange(in_item_, false)) document_.text += "{}";
 }
 
-}  // namespace shm_injector::audit
+}  // namespace shm_injector::cluster

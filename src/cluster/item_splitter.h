@@ -5,14 +5,14 @@
 #include <string>
 #include <string_view>
 
-namespace shm_injector::audit {
+namespace shm_injector::cluster {
 
 /// Cuts a stream of JSON documents into pieces small enough to parse one at a time: a listing of a
 /// large cluster takes a gigabyte. It only matches brackets, and leaves checking to the parser.
 class ItemSplitter {
  public:
   /// `take` gets each object in a document's `items`, or in a document that is an array, and then
-  /// the document with a 0 in place of each. `line` is where the piece starts.
+  /// the document with each of those objects emptied. `line` is where the piece starts.
   using Take = std::function<void(std::string_view json, std::size_t line)>;
 
   explicit ItemSplitter(Take take);
@@ -45,4 +45,4 @@ class ItemSplitter {
   bool escaped_ = false;
 };
 
-}  // namespace shm_injector::audit
+}  // namespace shm_injector::cluster

@@ -31,7 +31,7 @@ ProcessResult run(const Kubectl& kubectl, const std::vector<std::string>& argume
   command.insert(command.begin(), "kubectl");
   command.insert(command.end(), arguments.begin(), arguments.end());
   try {
-    return run_process(std::move(command), errors);
+    return run_process(command, errors);
   } catch (const std::system_error& error) {
     if (error.code() != std::errc::no_such_file_or_directory) throw;
     throw std::runtime_error("kubectl is not on PATH, and is needed to reach a cluster");

@@ -7,7 +7,7 @@
 
 #include "shm_injector/text.h"
 
-namespace shm_injector::audit {
+namespace shm_injector::cluster {
 namespace {
 
 constexpr std::size_t kPageSize = 500;  // As kubectl's own.
@@ -126,4 +126,4 @@ Snapshot read_cluster(const Kubectl& kubectl, const Scope& scope) {
   return ClusterReader(kubectl, scope).read();
 }
 
-}  // namespace shm_injector::audit
+}  // namespace shm_injector::cluster

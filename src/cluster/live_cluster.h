@@ -5,7 +5,7 @@
 #include "cluster/kubectl.h"
 #include "cluster/snapshot.h"
 
-namespace shm_injector::audit {
+namespace shm_injector::cluster {
 
 struct Scope {
   std::string namespace_name;  ///< Empty for kubectl's current one.
@@ -17,4 +17,4 @@ struct Scope {
 /// list them throws. Anything else that is refused becomes a caveat.
 Snapshot read_cluster(const Kubectl& kubectl, const Scope& scope);
 
-}  // namespace shm_injector::audit
+}  // namespace shm_injector::cluster

@@ -5,7 +5,7 @@
 #include "support/log.h"
 #include "support/pause.h"
 
-namespace shm_injector::kube {
+namespace shm_injector::cluster {
 
 using namespace std::chrono_literals;
 
@@ -44,4 +44,4 @@ void ObjectWatcher::watch_once() {
   }
 }
 
-}  // namespace shm_injector::kube
+}  // namespace shm_injector::cluster

@@ -9,7 +9,7 @@
 
 #include "cluster/api_client.h"
 
-namespace shm_injector::kube {
+namespace shm_injector::cluster {
 
 /// Calls `on_event`, on a thread of its own, whenever one object may have changed. It reconnects
 /// for as long as it lives. It is only a wake-up call: events can be missed, so poll as well.
@@ -32,4 +32,4 @@ class ObjectWatcher {
   std::jthread thread_;
 };
 
-}  // namespace shm_injector::kube
+}  // namespace shm_injector::cluster

@@ -8,7 +8,7 @@
 #include "formats/config/config.h"
 #include "shm_injector/keys.h"
 
-namespace shm_injector::audit {
+namespace shm_injector::cluster {
 namespace {
 
 Registration default_registration() {
@@ -69,4 +69,4 @@ std::vector<Release> find_releases(Snapshot& snapshot, const std::optional<Polic
   return releases;
 }
 
-}  // namespace shm_injector::audit
+}  // namespace shm_injector::cluster

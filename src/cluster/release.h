@@ -8,7 +8,7 @@
 #include "cluster/snapshot.h"
 #include "shm_injector/policy.h"
 
-namespace shm_injector::audit {
+namespace shm_injector::cluster {
 
 /// What an audit judges by.
 enum class Basis : std::uint8_t {
@@ -28,4 +28,4 @@ struct Release {
 /// configuration. Adds a caveat to the snapshot for each doubt about a release's settings.
 std::vector<Release> find_releases(Snapshot& snapshot, const std::optional<Policy>& preview);
 
-}  // namespace shm_injector::audit
+}  // namespace shm_injector::cluster

@@ -7,7 +7,7 @@
 #include "formats/yaml/yaml_reader.h"
 #include "shm_injector/text.h"
 
-namespace shm_injector::audit {
+namespace shm_injector::cluster {
 namespace {
 
 constexpr std::size_t kSniffedBytes = 256;
@@ -81,7 +81,7 @@ void ListingReader::take(std::string_view json, std::size_t line) {
     if (const auto list = piece->is_array() ? *piece : (*piece)["items"]; list.is_array()) {
       has_list_ = true;
       list.for_each_item([](JsonView item) {
-        if (item.json() != "0") throw ShapeError("an item is not an object");
+        if (!item.is_object()) throw ShapeError("an item is not an object");
       });
     } else {
       take_object(*piece);
@@ -115,4 +115,4 @@ void ListingReader::take_object(JsonView object) {
   }
 }
 
-}  // namespace shm_injector::audit
+}  // namespace shm_injector::cluster

@@ -9,7 +9,7 @@
 #include "cluster/snapshot.h"
 #include "formats/json/json_view.h"
 
-namespace shm_injector::audit {
+namespace shm_injector::cluster {
 
 /// Reads what `kubectl get -o json` or `-o yaml` saved: Pods, and with them any Namespaces,
 /// MutatingWebhookConfigurations and Deployments, in any order. JSON in UTF-8 is read as it
@@ -42,4 +42,4 @@ class ListingReader {
   std::string other_kind_;
 };
 
-}  // namespace shm_injector::audit
+}  // namespace shm_injector::cluster

@@ -7,7 +7,7 @@
 #include "shm_injector/keys.h"
 #include "shm_injector/text.h"
 
-namespace shm_injector::audit {
+namespace shm_injector::cluster {
 namespace {
 
 constexpr std::string_view kPodEntry = "pods.shm-injector.io";
@@ -168,4 +168,4 @@ void Snapshot::add_carrier(std::string_view kind, JsonView object) {
   carriers.push_back(std::move(carrier));
 }
 
-}  // namespace shm_injector::audit
+}  // namespace shm_injector::cluster

@@ -12,7 +12,7 @@
 #include "shm_injector/label_selector.h"
 #include "shm_injector/workload.h"
 
-namespace shm_injector::audit {
+namespace shm_injector::cluster {
 
 // Names are printable. Times are as the API server writes them, which sorts as text; one that is
 // not known is empty.
@@ -81,4 +81,4 @@ struct Snapshot {
   void add_carrier(std::string_view kind, JsonView object);
 };
 
-}  // namespace shm_injector::audit
+}  // namespace shm_injector::cluster

@@ -46,6 +46,15 @@ std::string in_quotes(std::string_view text, std::size_t max_bytes) {
   return '"' + printable(text, max_bytes) + '"';
 }
 
+std::string listed_with_and(const std::vector<std::string>& words) {
+  std::string text;
+  for (const auto& word : words) {
+    if (&word != &words.front()) text += &word == &words.back() ? " and " : ", ";
+    text += word;
+  }
+  return text;
+}
+
 bool glob_matches(std::string_view pattern, std::string_view text) {
   // Only the latest star is ever retried, which keeps the time polynomial.
   std::size_t at_pattern = 0;

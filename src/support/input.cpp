@@ -6,7 +6,7 @@
 #include <memory>
 #include <system_error>
 
-namespace shm_injector::cli {
+namespace shm_injector {
 
 void read_in_blocks(const std::string& path, const std::function<void(std::string_view)>& take) {
   const auto failure = [&] {
@@ -32,4 +32,4 @@ std::string read_input(const std::string& path) {
 
 std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }
 
-}  // namespace shm_injector::cli
+}  // namespace shm_injector

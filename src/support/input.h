@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace shm_injector::cli {
+namespace shm_injector {
 
 /// The whole of a file, or of standard input for "-". Throws an error that names file and cause.
 std::string read_input(const std::string& path);
@@ -15,4 +15,4 @@ void read_in_blocks(const std::string& path, const std::function<void(std::strin
 /// What messages call that input.
 std::string input_name(const std::string& path);
 
-}  // namespace shm_injector::cli
+}  // namespace shm_injector

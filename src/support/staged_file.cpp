@@ -10,7 +10,7 @@
 #include <system_error>
 #include <tuple>
 
-namespace shm_injector::cli {
+namespace shm_injector {
 namespace {
 
 [[noreturn]] void fail(const std::string& path, int error) {
@@ -62,4 +62,4 @@ void StagedFile::commit() {
   staged_.clear();
 }
 
-}  // namespace shm_injector::cli
+}  // namespace shm_injector

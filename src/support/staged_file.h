@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace shm_injector::cli {
+namespace shm_injector {
 
 /// New contents for a file, written beside it until `commit` swaps them in at once. Symbolic links
 /// are followed, and the mode and (where allowed) the owner are kept. Errors throw, naming the
@@ -24,4 +24,4 @@ class StagedFile {
   std::string staged_;
 };
 
-}  // namespace shm_injector::cli
+}  // namespace shm_injector

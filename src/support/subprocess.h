@@ -16,6 +16,6 @@ struct ProcessResult {
 
 /// Runs a program from PATH to its end. No shell is involved, so each argument arrives as it is.
 /// It shares our standard input. Throws std::system_error if it cannot be started.
-ProcessResult run_process(std::vector<std::string> command, ErrorStream errors);
+ProcessResult run_process(const std::vector<std::string>& command, ErrorStream errors);
 
 }  // namespace shm_injector

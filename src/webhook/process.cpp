@@ -3,10 +3,8 @@
 #include <malloc.h>
 #include <sys/resource.h>
 
-#include <climits>
 #include <csignal>
 #include <format>
-#include <locale>
 #include <stdexcept>
 
 #include "net/http/server_limits.h"
@@ -22,12 +20,6 @@ sigset_t stop_signals() {
   return signals;
 }
 
-/// libstdc++ fills this cache with no lock, and cpp-httplib compiles a regex on each thread.
-void fill_character_cache() {
-  const auto& characters = std::use_facet<std::ctype<char>>(std::locale());
-  for (int c = 0; c <= UCHAR_MAX; ++c) characters.narrow(static_cast<char>(c), '\0');
-}
-
 void raise_open_file_limit(std::size_t max_connections) {
   constexpr std::size_t kOtherFiles = 32;
   const std::size_t needed = max_connections + limits::kMaxOpsConnections + kOtherFiles;
@@ -36,8 +28,8 @@ void raise_open_file_limit(std::size_t max_connections) {
   limit.rlim_cur = needed;
   if (setrlimit(RLIMIT_NOFILE, &limit) == 0) return;
   throw std::runtime_error(
-      std::format("--max-connections {} needs {} open files, but the limit is {}", max_connections,
-                  needed, limit.rlim_max));
+      std::format("a cap of {} connections needs {} open files, but the limit is {}",
+                  max_connections, needed, limit.rlim_max));
 }
 
 }  // namespace
@@ -53,7 +45,6 @@ void prepare_process(std::size_t max_connections) {
   mallopt(M_ARENA_MAX, 2);
   mallopt(M_MMAP_THRESHOLD, 128 * limits::kKiB);
 #endif
-  fill_character_cache();
   raise_open_file_limit(max_connections);
 }
 

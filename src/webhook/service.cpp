@@ -4,13 +4,11 @@
 #include <optional>
 #include <stdexcept>
 
-#include "net/http/get_routes.h"
-#include "net/http/post_routes.h"
 #include "net/tls/server_context.h"
 #include "support/log.h"
 #include "webhook/certificates/managed_certificates.h"
 #include "webhook/process.h"
-#include "webhook/reviewer.h"
+#include "webhook/routes.h"
 
 namespace shm_injector {
 namespace {
@@ -30,10 +28,9 @@ class Service {
                   .on_refused = std::bind_front(&Service::note_refused_connection, this)}),
         ops_({.max_connections = limits::kMaxOpsConnections,
               .idle_timeout = limits::kOpsIdleTimeout}) {
-    add_mutate_route(webhook_,
-                     {.review = std::bind_front(&Reviewer::review, &reviewer_),
-                      .on_refused = std::bind_front(&Service::note_refused_request, this)});
-    add_ops_routes(ops_, metrics_, [this] { return state(); });
+    add_post_routes(
+        webhook_, review_routes(reviewer_, std::bind_front(&Service::note_refused_request, this)));
+    add_get_routes(ops_, ops_routes(metrics_, [this] { return state(); }));
   }
 
   void run() {

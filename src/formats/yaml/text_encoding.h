@@ -23,7 +23,4 @@ std::expected<DecodedText, Error> decode_text(std::string_view bytes);
 /// The inverse of `decode_text`.
 std::string encode_text(std::string_view utf8, Encoding encoding);
 
-/// Reads each byte that is not part of a UTF-8 sequence as Latin-1.
-std::string repair_utf8(std::string_view text);
-
 }  // namespace shm_injector::yaml

@@ -1,3 +1,4 @@
+#include <simdutf.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
@@ -11,7 +12,6 @@
 #include "formats/yaml/likely_cause.h"
 #include "formats/yaml/parsers.h"
 #include "formats/yaml/plain_scalar.h"
-#include "formats/yaml/text_encoding.h"
 #include "formats/yaml/tree_builder.h"
 
 namespace shm_injector::yaml {
@@ -19,6 +19,18 @@ namespace {
 
 std::size_t offset_of(const YAML::Mark& mark) {
   return static_cast<std::size_t>(std::max(mark.pos, 0));
+}
+
+/// yaml-cpp writes the escapes \_ and \N, for U+00A0 and U+0085, without their first byte.
+std::string mend_escapes(std::string_view value) {
+  std::string mended;
+  for (;;) {
+    const std::size_t valid = simdutf::validate_utf8_with_errors(value).count;
+    mended += value.substr(0, valid);
+    if (valid == value.size()) return mended;
+    mended += {'\xC2', value[valid]};
+    value.remove_prefix(valid + 1);
+  }
 }
 
 /// Adds to yaml-cpp's events where each value ends, and refuses what it lets through by mistake.
@@ -163,10 +175,9 @@ class YamlEvents final : public YAML::EventHandler {
     const auto core_tag = tag.starts_with(kCoreTags) ? tag.substr(kCoreTags.size()) : "";
     if (tag != "?" && core_tag != "int" && core_tag != "float" && core_tag != "bool" &&
         core_tag != "null") {
-      // yaml-cpp turns the escapes \_ and \N into Latin-1.
-      return {.type = Type::kString, .text = repair_utf8(value)};
+      return {.type = Type::kString, .text = mend_escapes(value)};
     }
-    auto scalar = resolve_plain(tag == "?" ? value : repair_utf8(value));
+    auto scalar = resolve_plain(tag == "?" ? value : mend_escapes(value));
     if (!scalar) refuse(begin, std::format("Kubernetes cannot read the number {}", quote(value)));
     return *std::move(scalar);
   }

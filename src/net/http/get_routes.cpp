@@ -1,5 +1,9 @@
 #include "net/http/get_routes.h"
 
+#include <algorithm>
+
+#include "shm_injector/text.h"
+
 namespace shm_injector {
 namespace {
 
@@ -8,9 +12,10 @@ using httplib::Response;
 using enum httplib::Server::HandlerResponse;
 
 /// Before routing, since the library would read a body into memory even where no route wants it.
-httplib::Server::HandlerResponse refuse_others(const Request& request, Response& response) {
-  if (request.path != "/healthz" && request.path != "/readyz" && request.path != "/metrics") {
-    refuse(response, httplib::NotFound_404, "the paths here are /healthz, /readyz and /metrics");
+httplib::Server::HandlerResponse refuse_others(const std::vector<std::string>& paths,
+                                               const Request& request, Response& response) {
+  if (!std::ranges::contains(paths, request.path)) {
+    refuse(response, httplib::NotFound_404, "the paths here are " + listed_with_and(paths));
   } else if (request.method != "GET" && request.method != "HEAD") {
     response.set_header("Allow", "GET, HEAD");
     refuse(response, httplib::MethodNotAllowed_405, "this path takes GET");
@@ -25,21 +30,17 @@ httplib::Server::HandlerResponse refuse_others(const Request& request, Response&
 
 }  // namespace
 
-void add_ops_routes(HttpServer& server, Metrics& metrics,
-                    const std::function<ServerState()>& state) {
-  server.set_pre_routing_handler(refuse_others);
-  server.Get("/healthz", [](const Request& /*request*/, Response& response) {
-    response.set_content("ok\n", "text/plain");
-  });
-  server.Get("/readyz", [state](const Request& /*request*/, Response& response) {
-    const ServerState now = state();
-    if (now.ready) return response.set_content("ok\n", "text/plain");
-    refuse(response, httplib::ServiceUnavailable_503,
-           now.certificates.ready ? "shutting down" : "the API server cannot trust us yet");
-  });
-  server.Get("/metrics", [&metrics, state](const Request& /*request*/, Response& response) {
-    response.set_content(metrics.scrape(state()), "text/plain; version=0.0.4; charset=utf-8");
-  });
+void add_get_routes(HttpServer& server, const std::vector<GetRoute>& routes) {
+  std::vector<std::string> paths;
+  for (const auto& [path, render] : routes) {
+    paths.push_back(path);
+    server.Get(path, [render](const Request& /*request*/, Response& response) {
+      Page page = render();
+      response.status = page.status;
+      response.set_content(std::move(page.text), page.content_type);
+    });
+  }
+  server.set_pre_routing_handler(std::bind_front(refuse_others, std::move(paths)));
 }
 
 }  // namespace shm_injector

@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 #include <format>
+#include <locale>
 #include <optional>
 #include <system_error>
 #include <utility>
@@ -23,6 +25,12 @@ thread_local Connection* current_connection = nullptr;
 void reuse_address(socket_t socket) {
   const int on = 1;
   setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+}
+
+/// libstdc++ fills this cache with no lock, and cpp-httplib compiles a regex on each thread.
+void fill_character_cache() {
+  const auto& characters = std::use_facet<std::ctype<char>>(std::locale());
+  for (int c = 0; c <= UCHAR_MAX; ++c) characters.narrow(static_cast<char>(c), '\0');
 }
 
 struct FaultRefusal {
@@ -82,6 +90,7 @@ void refuse(httplib::Response& response, int status, std::string_view cause) {
 }
 
 HttpServer::HttpServer(Options options) : options_(std::move(options)) {
+  fill_character_cache();
   new_task_queue = [this] {
     return new ConnectionThreads(options_.max_connections, [this] {
       options_.on_refused("too-many", "the cap on connections is reached");

@@ -1,5 +1,6 @@
 #include "net/http/post_routes.h"
 
+#include <algorithm>
 #include <charconv>
 #include <iterator>
 #include <limits>
@@ -19,10 +20,10 @@ using httplib::Response;
 struct Refusal {
   int status;
   std::string_view reason;
-  std::string_view cause;
+  std::string cause;
 };
 
-constexpr Refusal kBusy{503, "busy", "too many large reviews are in progress; try again"};
+const Refusal kBusy{503, "busy", "too many large requests are in progress; try again"};
 
 std::optional<std::size_t> content_length(const Request& request) {
   const auto [first, last] = request.headers.equal_range("Content-Length");
@@ -38,9 +39,11 @@ bool is_json(std::string_view content_type) {
   return reads_as(content_type.substr(0, content_type.find(';')), "application/json");
 }
 
-std::optional<Refusal> check_headers(const Request& request) {
-  if (request.path != "/mutate") return {{404, "not-found", "the only path here is /mutate"}};
-  if (request.method != "POST") return {{405, "not-post", "/mutate takes POST"}};
+std::optional<Refusal> check_headers(const Request& request, const PostRoutes& routes) {
+  if (!std::ranges::contains(routes.paths, request.path)) {
+    return {{404, "not-found", "this port serves only " + listed_with_and(routes.paths)}};
+  }
+  if (request.method != "POST") return {{405, "not-post", request.path + " takes POST"}};
   if (request.has_header("Content-Encoding")) {
     return {{415, "compressed", "a compressed body is not accepted"}};
   }
@@ -49,25 +52,26 @@ std::optional<Refusal> check_headers(const Request& request) {
     return {{411, "no-length", "the request needs one Content-Length and no Transfer-Encoding"}};
   }
   if (*length > limits::kMaxBody) return {{413, "too-large", "the body is larger than 7 MiB"}};
-  if (*length == 0) return {{400, "bad-review", "the body is empty"}};
+  if (*length == 0) return {{400, routes.bad_body_reason, "the body is empty"}};
   if (!is_json(request.get_header_value("Content-Type"))) {
     return {{415, "not-json", "the Content-Type must be application/json"}};
   }
   return std::nullopt;
 }
 
-class MutateRoute {
+class PostHandler {
  public:
-  explicit MutateRoute(MutateHandlers handlers) : handlers_(std::move(handlers)) {}
+  explicit PostHandler(PostRoutes routes) : routes_(std::move(routes)) {}
 
   /// True if it did refuse.
   bool refuse_by_headers(const Request& request, Response& response) const {
-    const auto refusal = check_headers(request);
+    const auto refusal = check_headers(request, routes_);
     if (refusal) send(*refusal, response);
     return refusal.has_value();
   }
 
-  void handle(const Request& request, Response& response, const httplib::ContentReader& read) {
+  void handle(std::size_t route, const Request& request, Response& response,
+              const httplib::ContentReader& read) {
     const std::size_t length = content_length(request).value();
     const auto lease = length > limits::kSmallBody ? budget_for(length).try_lease(length) : nullptr;
     if (length > limits::kSmallBody && !lease) return send(kBusy, response);
@@ -81,8 +85,8 @@ class MutateRoute {
     if (!whole) {
       return send({400, "cut-off", "the body is shorter than its Content-Length"}, response);
     }
-    auto reply = handlers_.review(body);
-    if (!reply) return send({400, "bad-review", reply.error()}, response);
+    auto reply = routes_.answer(route, body);
+    if (!reply) return send({400, routes_.bad_body_reason, reply.error()}, response);
     send(std::move(*reply), response);
   }
 
@@ -94,7 +98,7 @@ class MutateRoute {
     if (refusal.status == kBusy.status) response.set_header("Retry-After", "1");
     if (refusal.status == httplib::MethodNotAllowed_405) response.set_header("Allow", "POST");
     refuse(response, refusal.status, refusal.cause);
-    handlers_.on_refused(refusal.reason, refusal.cause);
+    routes_.on_refused(refusal.reason, refusal.cause);
   }
 
   void send(std::string reply, Response& response) {
@@ -112,7 +116,7 @@ class MutateRoute {
         });
   }
 
-  MutateHandlers handlers_;
+  PostRoutes routes_;
   // Apart, so that large bodies cannot crowd out ordinary ones.
   ByteBudget medium_{limits::kMediumBodyBudget};
   ByteBudget large_{limits::kLargeBodyBudget};
@@ -120,19 +124,22 @@ class MutateRoute {
 
 }  // namespace
 
-void add_mutate_route(HttpServer& server, MutateHandlers handlers) {
-  const auto route = std::make_shared<MutateRoute>(std::move(handlers));
-  server.set_expect_100_continue_handler([route](const Request& request, Response& response) {
-    return route->refuse_by_headers(request, response) ? response.status : httplib::Continue_100;
+void add_post_routes(HttpServer& server, PostRoutes routes) {
+  const auto paths = routes.paths;
+  const auto handler = std::make_shared<PostHandler>(std::move(routes));
+  server.set_expect_100_continue_handler([handler](const Request& request, Response& response) {
+    return handler->refuse_by_headers(request, response) ? response.status : httplib::Continue_100;
   });
-  server.set_pre_routing_handler([route](const Request& request, Response& response) {
+  server.set_pre_routing_handler([handler](const Request& request, Response& response) {
     using enum httplib::Server::HandlerResponse;
-    return route->refuse_by_headers(request, response) ? Handled : Unhandled;
+    return handler->refuse_by_headers(request, response) ? Handled : Unhandled;
   });
-  server.Post("/mutate", [route](const Request& request, Response& response,
-                                 const httplib::ContentReader& read) {
-    route->handle(request, response, read);
-  });
+  for (std::size_t route = 0; route < paths.size(); ++route) {
+    server.Post(paths[route], [handler, route](const Request& request, Response& response,
+                                               const httplib::ContentReader& read) {
+      handler->handle(route, request, response, read);
+    });
+  }
 }
 
 }  // namespace shm_injector

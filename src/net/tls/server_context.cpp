@@ -3,14 +3,14 @@
 namespace shm_injector::tls {
 namespace {
 
-int present_current(SSL* session, void* store) {
-  const auto pair = static_cast<const CertificateStore*>(store)->current();
+int present_current(SSL* session, void* source) {
+  const auto pair = static_cast<const KeyPairSource*>(source)->current();
   return pair && pair->install(session) ? 1 : 0;
 }
 
 }  // namespace
 
-Context make_server_context(CertificateStore& store) {
+Context make_server_context(KeyPairSource& source) {
   Context context(SSL_CTX_new(TLS_server_method()));
   require(context && SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION) == 1 &&
               SSL_CTX_set_cipher_list(context.get(), "ECDHE+AESGCM:ECDHE+CHACHA20") == 1,
@@ -20,7 +20,7 @@ Context make_server_context(CertificateStore& store) {
   SSL_CTX_set_num_tickets(context.get(), 0);
   SSL_CTX_set_options(context.get(), SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
   SSL_CTX_set_read_ahead(context.get(), 1);
-  SSL_CTX_set_cert_cb(context.get(), present_current, &store);
+  SSL_CTX_set_cert_cb(context.get(), present_current, &source);
   return context;
 }
 

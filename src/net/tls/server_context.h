@@ -2,15 +2,23 @@
 
 #include <openssl/ssl.h>
 
+#include "net/tls/certificate.h"
 #include "net/tls/openssl_handle.h"
-#include "webhook/certificates/certificate_store.h"
 
 namespace shm_injector::tls {
 
 using Context = Handle<SSL_CTX, SSL_CTX_free>;
 using Session = Handle<SSL, SSL_free>;
 
-/// Each handshake presents what `store` holds at that moment. The store must outlive the context.
-Context make_server_context(CertificateStore& store);
+class KeyPairSource {
+ public:
+  virtual ~KeyPairSource() = default;
+
+  /// Null until there is one.
+  [[nodiscard]] virtual std::shared_ptr<const KeyPair> current() const = 0;
+};
+
+/// Each handshake presents what `source` has at that moment. The source must outlive the context.
+Context make_server_context(KeyPairSource& source);
 
 }  // namespace shm_injector::tls

@@ -14,6 +14,9 @@
 
 namespace shm_injector::audit {
 
+using cluster::Owner;
+using cluster::Snapshot;
+
 struct Fix {
   std::string advice;
   std::vector<std::string> commands;  ///< For a POSIX shell, in order.

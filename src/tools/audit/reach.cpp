@@ -93,7 +93,7 @@ std::string opted_in_by(const LabelSelector& selector, const Namespace& in) {
 
 /// The selectors let the pod in, as far as they can be checked.
 Reach explain_inside(const Pod& pod, const Namespace* in, const Release& release) {
-  const Registration& registration = release.registration;
+  const cluster::Registration& registration = release.registration;
   if (!pod.created.empty() && pod.created < registration.created) {
     return {Cause::kOlderThanWebhook, "the pod is older than the webhook"};
   }

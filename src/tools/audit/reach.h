@@ -10,6 +10,11 @@
 
 namespace shm_injector::audit {
 
+using cluster::Basis;
+using cluster::Namespace;
+using cluster::Pod;
+using cluster::Release;
+
 /// Why the webhook did not change a pod that it has a change for.
 enum class Cause : std::uint8_t {
   kNotInstalled,

@@ -11,6 +11,8 @@
 
 namespace shm_injector::audit {
 
+using cluster::Pod;
+
 enum class Code : std::uint8_t {
   // These fail an audit.
   kDefaultSize,

@@ -55,7 +55,6 @@ void LogScanner::feed(std::string_view bytes) {
 }
 
 LogReading LogScanner::finish() && {
-  log_.finish();
   if (log_.text().empty()) throw std::runtime_error("it is empty");
   scan(log_.text().size());
   return std::move(reading_);

@@ -10,9 +10,9 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::size_t kSniffedBytes = 4;
-constexpr std::uint32_t kEscape = 0x1b;
-constexpr std::uint32_t kNoBreakSpace = 0xa0;
+constexpr std::size_t kMagicBytes = 4;
+constexpr unsigned char kEscape = 0x1b;
+constexpr unsigned char kNoBreakSpace = 0xa0;
 
 /// "trainer-1", or "trainer_1" from the first Compose.
 bool is_compose_container(std::string_view name) {
@@ -24,50 +24,18 @@ bool is_compose_container(std::string_view name) {
 }  // namespace
 
 void LogText::append(std::string_view bytes) {
-  if (unit_bytes_ != 0) {
-    decode(bytes);
-    return;
-  }
-  first_bytes_ += bytes;
-  if (first_bytes_.size() >= kSniffedBytes) finish();
-}
-
-void LogText::finish() {
-  if (unit_bytes_ != 0) return;
-  detect_encoding();
-  decode(first_bytes_);
-  first_bytes_ = {};
-}
-
-void LogText::detect_encoding() {
-  const std::string_view start = first_bytes_;
+  first_bytes_ += bytes.substr(0, kMagicBytes - first_bytes_.size());
   for (const auto magic : {"\x1f\x8b"sv, "PK\x03\x04"sv, "\x28\xb5\x2f\xfd"sv, "\xfd\x37zX"sv}) {
-    if (start.starts_with(magic)) throw std::runtime_error("it is compressed; unpack it first");
+    if (first_bytes_.starts_with(magic))
+      throw std::runtime_error("it is compressed; unpack it first");
   }
-  unit_bytes_ = 1;
-  // A log that was truncated under its writer starts with a hole, which tells nothing.
-  if (start.size() < kSniffedBytes || start.starts_with("\0\0\0\0"sv)) return;
-  // With no byte order mark, the zeros of an ASCII first character tell.
-  big_endian_ = start.starts_with("\xfe\xff") || start[0] == '\0';
-  if (start.starts_with("\0\0"sv) || start.substr(2).starts_with("\0\0"sv)) {
-    unit_bytes_ = 4;
-  } else if (big_endian_ || start.starts_with("\xff\xfe") || start[1] == '\0') {
-    unit_bytes_ = 2;
+  // Without its zero bytes, ASCII reads the same in UTF-8, UTF-16 and UTF-32.
+  for (const char byte : bytes) {
+    if (byte != '\0') take(static_cast<unsigned char>(byte));
   }
 }
 
-void LogText::decode(std::string_view bytes) {
-  for (const char c : bytes) {
-    const std::uint32_t byte = static_cast<unsigned char>(c);
-    unit_ = big_endian_ ? unit_ << 8U | byte : unit_ | byte << (8 * unit_filled_);
-    if (++unit_filled_ < unit_bytes_) continue;
-    take(unit_);
-    unit_ = 0;
-    unit_filled_ = 0;
-  }
-}
-
-void LogText::take(std::uint32_t character) {
+void LogText::take(unsigned char character) {
   if (is_part_of_escape(character)) return;
   if (character == '\n') {
     start_line();
@@ -80,7 +48,7 @@ void LogText::take(std::uint32_t character) {
   }
 }
 
-bool LogText::is_part_of_escape(std::uint32_t character) {
+bool LogText::is_part_of_escape(unsigned char character) {
   if (character == kEscape) {
     escape_ = Escape::kStarted;
     return true;

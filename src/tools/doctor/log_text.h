@@ -25,9 +25,6 @@ class LogText {
   /// Throws std::runtime_error if the log is compressed.
   void append(std::string_view bytes);
 
-  /// Takes in what `append` held back.
-  void finish();
-
   /// Forgets the first `count` bytes of `text()`.
   void drop(std::size_t count);
 
@@ -38,21 +35,14 @@ class LogText {
  private:
   enum class Escape : std::uint8_t { kNone, kStarted, kInSequence };
 
-  void detect_encoding();
-  void decode(std::string_view bytes);
-  void take(std::uint32_t character);
-  bool is_part_of_escape(std::uint32_t character);
+  void take(unsigned char character);
+  bool is_part_of_escape(unsigned char character);
   void put(char c);
   void start_line();
   void note_prefix();
   [[nodiscard]] std::vector<Line>::const_iterator line_after(std::size_t offset) const;
 
   std::string first_bytes_;
-  std::size_t unit_bytes_ = 0;  ///< Zero until the encoding is known.
-  bool big_endian_ = false;
-  std::uint32_t unit_ = 0;
-  std::size_t unit_filled_ = 0;
-
   Escape escape_ = Escape::kNone;
   char last_ = ' ';
   std::string text_;

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <optional>
 
-#include "net/tls/certificate.h"
+#include "net/tls/server_context.h"
 
 namespace shm_injector::tls {
 
@@ -20,10 +20,9 @@ struct CertificateStatus {
 };
 
 /// Where a source of certificates leaves them for handshakes, probes and metrics to find.
-class CertificateStore {
+class CertificateStore final : public KeyPairSource {
  public:
-  /// Null until there is one.
-  [[nodiscard]] std::shared_ptr<const KeyPair> current() const {
+  [[nodiscard]] std::shared_ptr<const KeyPair> current() const override {
     const std::scoped_lock lock(mutex_);
     return current_;
   }

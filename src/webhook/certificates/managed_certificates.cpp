@@ -20,10 +20,13 @@ constexpr auto kLeastInterval = 50ms;
 }  // namespace
 
 ManagedCertificates::ManagedCertificates(const ManagedSettings& settings, CertificateStore& store)
-    : reconciler_(settings, store),
-      secret_watcher_(settings.access, kube::secrets_path(settings.access.namespace_name),
+    : reconciler_(
+          settings,
+          [access = settings.access] { return std::make_unique<cluster::ApiClient>(access); },
+          store),
+      secret_watcher_(settings.access, cluster::secrets_path(settings.access.namespace_name),
                       settings.secret, [this] { note_change(); }),
-      registration_watcher_(settings.access, kube::registrations_path(), settings.registration,
+      registration_watcher_(settings.access, cluster::registrations_path(), settings.registration,
                             [this] { note_change(); }),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 

@@ -23,8 +23,8 @@ class ManagedCertificates {
   std::mutex mutex_;
   std::condition_variable_any changed_signal_;
   bool changed_ = true;
-  kube::ObjectWatcher secret_watcher_;
-  kube::ObjectWatcher registration_watcher_;
+  cluster::ObjectWatcher secret_watcher_;
+  cluster::ObjectWatcher registration_watcher_;
   std::jthread thread_;
 };
 

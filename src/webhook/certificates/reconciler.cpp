@@ -15,7 +15,7 @@ constexpr std::chrono::seconds kWaitForOthers{5};
 /// since times are whole seconds.
 constexpr std::chrono::seconds kSettleTime{2};
 
-bool every_entry_trusts(const kube::Registration& registration,
+bool every_entry_trusts(const cluster::RegisteredBundles& registration,
                         const std::vector<Certificate>& authorities) {
   return std::ranges::all_of(registration.ca_bundles, [&](const std::string& bundle) {
     const auto trusted = Certificate::parse_all(bundle);
@@ -25,7 +25,7 @@ bool every_entry_trusts(const kube::Registration& registration,
   });
 }
 
-bool has_any_bundle(const std::optional<kube::Registration>& registration) {
+bool has_any_bundle(const std::optional<cluster::RegisteredBundles>& registration) {
   return registration && !std::ranges::all_of(registration->ca_bundles, &std::string::empty);
 }
 
@@ -40,8 +40,8 @@ std::string_view describe_write(const Credentials& stored, const Credentials& me
 
 }  // namespace
 
-Reconciler::Reconciler(ManagedSettings settings, CertificateStore& store)
-    : settings_(std::move(settings)), store_(store) {}
+Reconciler::Reconciler(ManagedSettings settings, Connect connect, CertificateStore& store)
+    : settings_(std::move(settings)), connect_(std::move(connect)), store_(store) {}
 
 bool Reconciler::reconcile(Time now) {
   try {
@@ -49,7 +49,7 @@ bool Reconciler::reconcile(Time now) {
       if (!std::exchange(last_failure_, "").empty()) log::info("certificates are in order again");
       return true;
     }
-  } catch (const kube::ApiError& error) {
+  } catch (const cluster::ApiError& error) {
     // A conflict only means that another replica was quicker.
     if (error.is_conflict()) return false;
     note_failure(error.what());
@@ -67,10 +67,11 @@ bool Reconciler::is_due(Time now) const {
 }
 
 bool Reconciler::sync_with_cluster(Time now) {
-  kube::ApiClient api(settings_.access);
+  const auto connection = connect_();
+  cluster::Api& api = *connection;
   // In this order, a replica that read an old Secret cannot overwrite a newer caBundle.
-  const auto registration = kube::read_registration(api, settings_.registration);
-  const auto secret = kube::read_secret(api, settings_.access.namespace_name, settings_.secret);
+  const auto registration = cluster::read_registration(api, settings_.registration);
+  const auto secret = cluster::read_secret(api, settings_.access.namespace_name, settings_.secret);
   note_secret_missing(!secret);
   if (!registration || !every_entry_trusts(*registration, credentials_.authorities())) {
     next_published_since_.reset();
@@ -87,7 +88,7 @@ bool Reconciler::sync_with_cluster(Time now) {
   return agreed;
 }
 
-bool Reconciler::agree_through_secret(kube::ApiClient& api, const kube::Secret& secret,
+bool Reconciler::agree_through_secret(cluster::Api& api, const cluster::Secret& secret,
                                       bool others_may_have_keys, Time now) {
   const auto stored = Credentials::decode(secret.data);
   const auto mended = mend(stored, credentials_);
@@ -99,7 +100,7 @@ bool Reconciler::agree_through_secret(kube::ApiClient& api, const kube::Secret& 
 
   const auto renewed = renew(mended, settings_.renewal, now, next_published_since_);
   if (renewed != stored) {
-    kube::write_secret(api, secret, renewed.encode());
+    cluster::write_secret(api, secret, renewed.encode());
     log::info(describe_write(stored, mended, renewed), {{"secret", settings_.secret}});
   }
   if (renewed.next_authority != mended.next_authority) next_published_since_.reset();
@@ -107,7 +108,8 @@ bool Reconciler::agree_through_secret(kube::ApiClient& api, const kube::Secret& 
   return true;
 }
 
-void Reconciler::publish(kube::ApiClient& api, const kube::Registration& registration, Time now) {
+void Reconciler::publish(cluster::Api& api, const cluster::RegisteredBundles& registration,
+                         Time now) {
   auto authorities = credentials_.authorities();
   if (!every_entry_trusts(registration, authorities)) {
     // If somebody replaced the Secret's authority, replicas still serve under the one before.
@@ -116,7 +118,7 @@ void Reconciler::publish(kube::ApiClient& api, const kube::Registration& registr
     }
     std::string bundle;
     for (const auto& authority : authorities) bundle += authority.pem();
-    kube::write_ca_bundle(api, registration, bundle);
+    cluster::write_ca_bundle(api, registration, bundle);
     log::info("wrote caBundle", {{"configuration", settings_.registration}});
   }
   serve(/*is_trusted=*/true, now);

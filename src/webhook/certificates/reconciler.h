@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -10,18 +12,21 @@
 namespace shm_injector::tls {
 
 struct ManagedSettings {
-  kube::ApiAccess access;
+  cluster::ApiAccess access;
   std::string secret;
   std::string registration;
   RenewalSettings renewal;
 };
 
 /// Brings the Secret, the caBundle and the certificate in use into agreement. Every replica does
-/// the same, with no leader: writes are conditional on what was read, and the loser adopts the
-/// winner's on its next pass.
+/// the same, with no leader. Each write is conditional on what was read, so if two replicas write
+/// at once, one write fails, and that replica takes up the other's keys on its next pass.
 class Reconciler {
  public:
-  Reconciler(ManagedSettings settings, CertificateStore& store);
+  /// Called once for each pass. It may throw.
+  using Connect = std::function<std::unique_ptr<cluster::Api>()>;
+
+  Reconciler(ManagedSettings settings, Connect connect, CertificateStore& store);
 
   /// One pass. False if it could not finish, and should be repeated soon.
   bool reconcile(Time now);
@@ -31,15 +36,16 @@ class Reconciler {
 
  private:
   bool sync_with_cluster(Time now);
-  bool agree_through_secret(kube::ApiClient& api, const kube::Secret& secret,
+  bool agree_through_secret(cluster::Api& api, const cluster::Secret& secret,
                             bool others_may_have_keys, Time now);
-  void publish(kube::ApiClient& api, const kube::Registration& registration, Time now);
+  void publish(cluster::Api& api, const cluster::RegisteredBundles& registration, Time now);
   void note_published(Time now);
   void serve(bool is_trusted, Time now);
   void note_secret_missing(bool missing);
   void note_failure(const std::string& cause);
 
   ManagedSettings settings_;
+  Connect connect_;
   CertificateStore& store_;
   Credentials credentials_;
   std::optional<Certificate> serving_authority_;

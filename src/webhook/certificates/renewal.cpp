@@ -1,11 +1,9 @@
 #include "webhook/certificates/renewal.h"
 
 #include <algorithm>
-#include <stdexcept>
 #include <utility>
 
 #include "net/tls/issue.h"
-#include "shm_injector/text.h"
 
 namespace shm_injector::tls {
 namespace {
@@ -52,24 +50,6 @@ void drop_if_invalid(std::optional<KeyPair>& pair, Time now) {
 }
 
 }  // namespace
-
-void RenewalSettings::check() const {
-  // Certificates count in whole seconds, and a renewal needs a couple of them.
-  if (leaf_lifetime < seconds(6)) throw std::invalid_argument("--cert-lifetime must be 6s or more");
-  if (authority_lifetime < leaf_lifetime) {
-    throw std::invalid_argument("--ca-lifetime must not be shorter than --cert-lifetime");
-  }
-  if (grace_period >= authority_lifetime / 3) {
-    throw std::invalid_argument("--ca-grace-period must be under a third of --ca-lifetime");
-  }
-  for (const auto& name : names) {
-    constexpr std::string_view kAllowed = "abcdefghijklmnopqrstuvwxyz0123456789-.:";
-    if (name.empty() || name.starts_with('.') ||
-        lowercase(name).find_first_not_of(kAllowed) != std::string::npos) {
-      throw std::invalid_argument("--dns-name " + in_quotes(name) + " is not a name or an address");
-    }
-  }
-}
 
 Credentials mend(Credentials stored, const Credentials& in_memory) {
   if (!stored.authority) return in_memory.authority ? in_memory : stored;

@@ -16,9 +16,6 @@ struct RenewalSettings {
   std::chrono::seconds leaf_lifetime = std::chrono::days(90);
   /// How long a new authority is published before it signs, so that every API server has it.
   std::chrono::seconds grace_period = std::chrono::minutes(10);
-
-  /// Throws std::invalid_argument if these could let a certificate expire in use.
-  void check() const;
 };
 
 /// The stored credentials, with what they lack taken from memory. A lost authority is written back

@@ -2,9 +2,9 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "unit/tools/audit/audit_fixtures.h"
+#include "unit/cluster/listings.h"
 
-namespace shm_injector::audit {
+namespace shm_injector::testing {
 namespace {
 
 /// Its strings hold all that could mislead a matcher of brackets.
@@ -57,4 +57,4 @@ TEST_CASE("what is no listing is refused with its cause") {
 }
 
 }  // namespace
-}  // namespace shm_injector::audit
+}  // namespace shm_injector::testing

@@ -82,7 +82,10 @@ TEST_CASE("base64 pads, and refuses what is not base64") {
   for (const std::string bytes : {"", "f", "fo", "foo", "\xfb\xff\xbf\x01"}) {
     CHECK(base64_decode(base64_encode(bytes)) == bytes);
   }
-  for (const char* invalid : {"Zg=", "Z===", "Zm 8"}) CHECK_FALSE(base64_decode(invalid));
+  for (const char* invalid :
+       {"Zg=", "Z===", "Zm 8", "Z=g=", "Zg==Zg==", "    Zm9v", "Zm9v\n\n\n\n"}) {
+    CHECK_FALSE(base64_decode(invalid));
+  }
 }
 
 TEST_CASE("the first namespace entry whose glob matches has the rules") {

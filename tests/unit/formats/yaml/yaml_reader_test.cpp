@@ -86,6 +86,7 @@ TEST_CASE("each encoding gives the same values, and is written back unchanged") 
   const std::string bytes = encode_text("a: \u00e9\u20ac\U0001F600\r\n", encoding);
   CHECK(read(bytes) == "{\"a\":\"\u00e9\u20ac\U0001F600\"}");
   CHECK(read_file(bytes)->encoding == encoding);
+  CHECK(read_file(encode_text("", encoding))->text.empty());
   CHECK(encode_text("a\U0001F600", Encoding::kUtf16Little) == "\xFF\xFE\x61\0\x3D\xD8\0\xDE"s);
 }
 
@@ -133,6 +134,8 @@ TEST_CASE("bad input gives its line and its cause") {
       {"a: \x1b[0m", "line 1: control character 0x1b"},
       {"a\0:\0"s, "line 1: a zero byte"},
       {"\xFF\xFE\x61", "line 1: the UTF-16 text is damaged"},
+      {"\xFE\xFF\0\n\xD8\x3D\0z"s, "line 2: the UTF-16 text is damaged"},
+      {"\xFF\xFE\0\0z\0\0\0"s, "line 1: the text is not UTF-8"},
       {"a: 1\n---\n\xEF\xBB\xBFz: 1", "line 3: a byte order mark within the text"},
       {std::string(1000, '['), "line 1: values are nested more than 120 deep"},
   }));

@@ -114,8 +114,10 @@ TEST_CASE("a line's prefix tells the platform") {
 }
 
 TEST_CASE("every encoding gives the same line and text") {
-  // The low byte of U+280A, a spinner, is a line feed.
-  const std::u16string log = u"a\u280a\r\n\r\nb Fatal Python error: Bus error\r\n";
+  // Lines are counted as grep -n counts them, by bytes. One byte of U+280A is a line feed.
+  const auto [spinner, line] =
+      GENERATE(table<std::u16string, std::size_t>({{u"\u280b", 3}, {u"\u280a", 4}}));
+  const std::u16string log = u"a" + spinner + u"\r\n\r\nb Fatal Python error: Bus error\r\n";
   const std::size_t width = GENERATE(2U, 4U);
   const bool big_endian = GENERATE(false, true);
   std::string bytes;
@@ -125,7 +127,7 @@ TEST_CASE("every encoding gives the same line and text") {
     bytes += big_endian ? std::string(encoded.rbegin(), encoded.rend()) : encoded;
   }
   const auto finding = scan(bytes, 1).findings.at(0);
-  CHECK(finding.line == 3);
+  CHECK(finding.line == line);
   CHECK(finding.excerpt == "Fatal Python error: Bus error");
 }
 

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <chrono>
+#include <expected>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace httplib {
+class SSLClient;
+}
+
+namespace shm_injector {
+
+/// One HTTPS connection that exchanges JSON, kept open between calls.
+class HttpsClient {
+ public:
+  struct Options {
+    std::string host;
+    int port = 0;
+    std::filesystem::path ca_file;
+    std::string bearer_token;
+    std::string user_agent;
+    std::chrono::seconds timeout{5};  ///< For connecting, and for each read or write.
+  };
+
+  struct Reply {
+    int status = 0;
+    std::string reason;
+    std::string body;
+  };
+
+  /// The error says why there was no reply.
+  using Result = std::expected<Reply, std::string>;
+
+  explicit HttpsClient(const Options& options);
+  ~HttpsClient();
+
+  Result get(const std::string& path);
+  Result patch(const std::string& path, const std::string& body, const char* content_type);
+
+  /// Hands `take` the body of a 200 as it arrives, with pauses of up to `longest_pause`.
+  Result stream(const std::string& path, std::chrono::seconds longest_pause,
+                const std::function<void(std::string_view)>& take);
+
+  /// Ends the call that another thread is in.
+  void interrupt();
+
+ private:
+  std::unique_ptr<httplib::SSLClient> client_;
+};
+
+}  // namespace shm_injector
