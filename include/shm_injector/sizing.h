@@ -27,6 +27,11 @@ Sizing work_out_size(const Workload& workload, const Container& main, const Rule
 /// The most that a volume may hold and still let a container with this limit restart, in whole MiB.
 Bytes size_ceiling(Bytes memory_limit);
 
+/// Whether filling a volume of this size brings the OOM killer before it brings an error.
+constexpr bool reaches_limit(Bytes size, std::optional<Bytes> memory_limit) {
+  return memory_limit && size >= *memory_limit;
+}
+
 /// Whether the size is a whole number of pages. A full volume that is not gets its pod evicted.
 bool is_page_aligned(Bytes size);
 

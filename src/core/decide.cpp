@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/annotate.h"
+#include "core/volume_state.h"
 #include "core/warnings.h"
 #include "shm_injector/applied.h"
 #include "shm_injector/decision.h"
@@ -47,7 +48,7 @@ class VolumePlanner {
   Decision plan() && {
     decision_.main_container = main_.name;
     if (const Volume* ours = find_ours()) {
-      size_memory_volume(*ours, /*is_ours=*/true);
+      size_memory_volume(*ours, MadeBy::kWebhook);
       mount_in_later_containers(*ours);
     } else if (const Mount* mount = main_.shm_mount()) {
       review_authors_mount(*mount);
@@ -89,7 +90,7 @@ class VolumePlanner {
   void review_authors_mount(const Mount& mount) {
     const Volume* volume = workload_.find_volume(mount.volume);
     if (volume != nullptr && volume->kind == VolumeKind::kMemoryEmptyDir) {
-      size_memory_volume(*volume, /*is_ours=*/false);
+      size_memory_volume(*volume, MadeBy::kAuthor);
       return;
     }
     const auto name = in_quotes(mount.volume);
@@ -100,21 +101,30 @@ class VolumePlanner {
     }
   }
 
-  void size_memory_volume(const Volume& volume, bool is_ours) {
+  /// The table "The volume" in docs/behaviour.md, after the two rules that outrank it.
+  void size_memory_volume(const Volume& volume, MadeBy made_by) {
     decision_.size = volume.size_limit;
-    const bool we_sized_it = applied_ && applied_->describes(volume);
-    const Verb earlier = we_sized_it ? applied_->verb : Verb::kResized;
-    if (volume.size_limit && is_notebook_pod()) {
-      keep_notebooks_size(volume, is_ours, we_sized_it);
-    } else if (sizing_.from_annotation || (is_ours && we_sized_it && earlier != Verb::kCapped)) {
-      if (sizing_.warning) decision_.warnings.push_back(*sizing_.warning);
-      resize(volume, earlier == Verb::kAdded ? Verb::kAdded : Verb::kResized, sizing_.size,
-             sizing_.sentence);
-    } else if (!volume.size_limit || (we_sized_it && earlier != Verb::kAdded)) {
-      cap(volume);
-    } else {
-      leave_authors_size(volume);
+    const SizedBy sized_by = who_sized(volume, applied_);
+    if (sized_by != SizedBy::kNobody && is_notebook_pod()) {
+      return keep_notebooks_size(volume, made_by, sized_by);
     }
+    if (sizing_.from_annotation) return work_out_again(volume, sized_by);
+
+    const bool is_ours = made_by == MadeBy::kWebhook;
+    switch (sized_by) {
+      case SizedBy::kNobody:
+      case SizedBy::kOurCap: return cap(volume);
+      case SizedBy::kAuthor: return leave_authors_size(volume);
+      case SizedBy::kOurAddition:
+        return is_ours ? work_out_again(volume, sized_by) : leave_authors_size(volume);
+      case SizedBy::kOurResize: return is_ours ? work_out_again(volume, sized_by) : cap(volume);
+    }
+  }
+
+  void work_out_again(const Volume& volume, SizedBy sized_by) {
+    if (sizing_.warning) decision_.warnings.push_back(*sizing_.warning);
+    resize(volume, sized_by == SizedBy::kOurAddition ? Verb::kAdded : Verb::kResized, sizing_.size,
+           sizing_.sentence);
   }
 
   /// Such a Pod's annotations date from the day its StatefulSet was made, but its spec is current.
@@ -122,11 +132,12 @@ class VolumePlanner {
     return workload_.kind == WorkloadKind::kPod && workload_.label(kubeflow::kNotebookName);
   }
 
-  void keep_notebooks_size(const Volume& volume, bool is_ours, bool we_sized_it) {
+  void keep_notebooks_size(const Volume& volume, MadeBy made_by, SizedBy sized_by) {
+    const bool is_ours = made_by == MadeBy::kWebhook;
     // A LimitRange may have given the Pod a limit that its Notebook lacks.
     if (is_ours && limit_ && volume.size_limit > size_ceiling(*limit_)) {
       resize(volume, Verb::kAdded, size_ceiling(*limit_), ceiling_sentence());
-    } else if (is_ours || we_sized_it) {
+    } else if (is_ours || is_our_size(sized_by)) {
       conclude(Reason::kUpToDate, "the size was decided for the Notebook");
       warnings::about_size(workload_, main_, volume, decision_.warnings);
     } else {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/annotate.h"
+#include "core/volume_state.h"
 #include "shm_injector/applied.h"
 #include "shm_injector/decision.h"
 #include "shm_injector/selection.h"
@@ -75,47 +76,63 @@ bool brings_its_own_shm(const Workload& before, const Container& main, const Vol
   return earlier_mount == nullptr || earlier_mount->volume != mount->volume;
 }
 
-/// Whether the update's sizeLimit is only what the manifest said before we replaced it.
-bool dropped_our_size(const Workload& before, const Workload& after, const Volume& managed,
-                      const Volume& kept) {
-  if (!managed.size_limit || kept.size_limit == managed.size_limit) return false;
-  const auto applied = Applied::of(before);
-  if (!applied || !applied->describes(managed)) return false;
+/// What an update would do to the volume that we added or sized.
+enum class Fate : std::uint8_t {
+  kKept,           ///< It stays, at our size or at one that the update means to set.
+  kSizeDropped,    ///< It stays, with the sizeLimit that the manifest had before we replaced it.
+  kVolumeDropped,  ///< It is ours, and the manifest does not know of it.
+  kGivenUp,        ///< The author has removed or replaced it on purpose.
+};
+
+bool drops_our_size(const Workload& before, const Workload& after, const Volume& managed,
+                    const Volume& kept) {
+  const SizedBy was = who_sized(managed, Applied::of(before));
+  if (!is_our_size(was) || kept.size_limit == managed.size_limit) return false;
   // A manifest exported from the cluster holds an earlier size of ours, with its own `applied`.
-  const auto exported = Applied::of(after);
-  if (exported && exported->describes(kept)) return true;
-  return !kept.size_limit || (applied->verb == Applied::Verb::kResized &&
-                              before.annotation(keys::kSize) && after.annotation(keys::kSize));
+  if (who_sized(kept, Applied::of(after)) != SizedBy::kAuthor) return true;
+  return was == SizedBy::kOurResize && before.annotation(keys::kSize) &&
+         after.annotation(keys::kSize);
+}
+
+Fate fate_of(const Volume& managed, MadeBy made_by, const Workload& before, const Workload& after,
+             const Container& main) {
+  if (brings_its_own_shm(before, main, managed)) return Fate::kGivenUp;
+  const Volume* kept = after.find_volume(managed.name);
+  if (kept == nullptr) return made_by == MadeBy::kWebhook ? Fate::kVolumeDropped : Fate::kGivenUp;
+  if (kept->kind != VolumeKind::kMemoryEmptyDir) return Fate::kGivenUp;
+  return drops_our_size(before, after, managed, *kept) ? Fate::kSizeDropped : Fate::kKept;
+}
+
+bool is_mounted(const Workload& workload, const std::string& volume) {
+  return std::ranges::any_of(workload.containers, [&](const Container& container) {
+    return std::ranges::contains(container.mounts, volume, &Mount::volume);
+  });
 }
 
 void restore(const Workload& before, const Workload& after, const Container& main,
              Decision& decision) {
   const Volume* managed = find_managed_volume(before);
-  if (managed == nullptr || brings_its_own_shm(before, main, *managed)) return;
-  const bool is_ours = managed == before.our_volume();
-  const Volume* kept = after.find_volume(managed->name);
-  if (kept == nullptr ? !is_ours : kept->kind != VolumeKind::kMemoryEmptyDir) return;
+  if (managed == nullptr) return;
+  const MadeBy made_by = managed == before.our_volume() ? MadeBy::kWebhook : MadeBy::kAuthor;
+  const Fate fate = fate_of(*managed, made_by, before, after, main);
+  if (fate == Fate::kGivenUp) return;
 
   Changes& changes = decision.changes;
-  if (is_ours) restore_mounts(before, after, *managed, changes);
-  const auto mounts_it = [&](const Container& container) {
-    return std::ranges::contains(container.mounts, managed->name, &Mount::volume);
-  };
-  if (changes.mounts.empty() && std::ranges::none_of(after.containers, mounts_it)) return;
+  if (made_by == MadeBy::kWebhook) restore_mounts(before, after, *managed, changes);
+  if (changes.mounts.empty() && !is_mounted(after, managed->name)) return;
 
-  decision.size = managed->size_limit;
+  const Volume* kept = after.find_volume(managed->name);
   const Bytes size = managed->size_limit.value_or(0);
-  if (kept == nullptr) {
+  if (fate == Fate::kVolumeDropped) {
     changes.volume = {.position = std::min(before.index_of(*managed), after.volumes.size()),
                       .name = managed->name,
                       .size = size,
                       .verbatim = managed->verbatim};
-  } else if (dropped_our_size(before, after, *managed, *kept)) {
+  } else if (fate == Fate::kSizeDropped) {
     changes.size = {
         .volume = after.index_of(*kept), .size = size, .verbatim = managed->verbatim_size_limit};
-  } else {
-    decision.size = kept->size_limit;
   }
+  decision.size = fate == Fate::kKept ? kept->size_limit : managed->size_limit;
   if (decision.size == managed->size_limit) carry_annotations_over(before, after, changes);
 }
 

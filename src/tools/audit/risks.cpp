@@ -88,7 +88,7 @@ class Inspector {
              limit_ ? "has no sizeLimit, so filling it can stop the container from restarting"
                     : "has no sizeLimit, so it can take all of the node's memory",
              limit_ ? size_ceiling(*limit_) : ours);
-    } else if (limit_ && size >= limit_) {
+    } else if (reaches_limit(*size, limit_)) {
       report(Code::kOverLimit,
              std::format("is not under {}, so filling it can stop restarts",
                          describe_limit(workload_, main_)),

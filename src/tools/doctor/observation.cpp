@@ -36,7 +36,7 @@ void check_space(const Observation& seen, std::vector<Finding>& findings) {
          std::format("{} of the {} in /dev/shm is in use.", describe_size(*seen.used), size),
          {kEnlarge}});
   }
-  if (seen.memory_limit && seen.size >= seen.memory_limit) {
+  if (reaches_limit(*seen.size, seen.memory_limit)) {
     findings.push_back({"over-memory-limit", kNote,
                         std::format("/dev/shm ({}) is not under the memory limit ({}), so filling "
                                     "it brings the OOM killer instead of an error.",
