@@ -22,7 +22,7 @@ def expression(operator, **fields):
 
 GOOD = [
     *map(size, ["512Mi", "1.5Gi", ".5Gi", "8G", "2048Ki", "1e9", "1073741824", 2**30]),
-    {"size": {"percent": 12.5}},
+    *({"size": {"percent": share}} for share in [12.5, "80%", "80", "62.5%", "100%"]),
     {"helperContainers": ["log-shipper2"]},
     {"acceleratorResources": ["Example.com/tpu_v5-*", "*gpu"]},
     {"namespaces": [{"names": ["team-?-*"], "size": {"max": "4Gi"}}]},
@@ -33,7 +33,7 @@ GOOD = [
 ]
 BAD = [
     *map(size, ["8GB", "8g", "8gi", "8 Gi", "512m", "8", "50%", "1.2.3Gi", "-1Gi", 8]),
-    {"size": {"percent": 0.5}},
+    *({"size": {"percent": share}} for share in [0.5, "0.5%", "100.1%", "80 %", "half"]),
     {"helperContainers": ["istio-*"]},
     {"acceleratorResources": ["gpu"]},
     {"acceleratorResources": ["nvidia.com/gpu: 1"]},

@@ -1,5 +1,6 @@
 """100 clients send 7 MiB each, all at once, to a replica under the chart's limit of 256Mi."""
 
+import base64
 import collections
 import http.client
 import json
@@ -21,17 +22,27 @@ def review_of(ml):
 
 
 ROOM = SIZE - 1024
+MOST_CONTAINERS = 2000
+
+
+def fullest_pod():
+    others = ({"name": f"{n:06}"} for n in range(MOST_CONTAINERS - 1))
+    return pod(container(args=["x" * (ROOM - 18 * MOST_CONTAINERS)]), *others)
+
+
+# Each shape, and the number of mounts that its patch must add.
 SHAPES = {
-    "one long string": lambda: pod(container(args=["x" * ROOM])),
-    # The most values for the parser, and the largest patch.
-    "many numbers": lambda: pod(container(args=[0] * (ROOM // 2))),
-    "many containers": lambda: pod(*({"name": f"{n:06}"} for n in range(ROOM // 18))),
+    "one long string": (lambda: pod(container(args=["x" * ROOM])), 1),
+    "the most values to parse": (lambda: pod(container(args=[0] * (ROOM // 2))), 1),
+    "the largest patch": (fullest_pod, MOST_CONTAINERS),
+    "too many containers": (lambda: pod(*({"name": f"{n:06}"} for n in range(ROOM // 18))), 0),
 }
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_each_is_served_or_told_to_retry(release, record_property, shape):
-    replica, ca, body = release.replicas()[0], release.ca_pem(), review_of(SHAPES[shape]())
+    make_pod, mounts = SHAPES[shape]
+    replica, ca, body = release.replicas()[0], release.ca_pem(), review_of(make_pod())
     assert replica.get()["spec"]["containers"][0]["resources"]["limits"] == {"memory": "256Mi"}
     connections = [replica.connect(ca) for _ in range(CLIENTS)]
     together = threading.Barrier(CLIENTS)
@@ -43,7 +54,10 @@ def test_each_is_served_or_told_to_retry(release, record_property, shape):
         with socket:
             connection.request("POST", "/mutate", body, {"Content-Type": "application/json"})
             response = connection.getresponse()
-            response.read()
+            reply = response.read()
+        if response.status == 200:
+            patch = base64.b64decode(json.loads(reply)["response"].get("patch", ""))
+            assert patch.count(b'"mountPath":"/dev/shm"') == mounts
         return response.status, response.getheader("Retry-After") is not None
 
     with ThreadPoolExecutor(CLIENTS) as clients:

@@ -48,8 +48,7 @@ def test_a_port_in_use_is_not_silently_shared(webhook):
 def test_a_bad_configuration_stops_the_start(tmp_path, webhook):
     (tmp_path / "config.yaml").write_text("mode: apply\nsize: {precent: 80}\n")
     cause = refusal(*webhook.pair.flags, *LOOPBACK, "--config", tmp_path / "config.yaml")
-    assert "precent" in cause
-    assert "percent" in cause
+    assert 'line 2: unknown key "precent" in size; the nearest valid key is "percent"' in cause
 
 
 def test_a_restart_can_take_the_same_port_at_once(tmp_path):

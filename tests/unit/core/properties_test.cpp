@@ -134,7 +134,10 @@ TEST_CASE("a patch applies, changes only our fields, stays under the ceiling and
     }
     CHECK(decide(patched.read(), rules).changes.empty());
   }
-  CHECK(seen.size() == 11);
+  // The generator must reach every outcome for a volume, or the checks above prove too little.
+  using enum Reason;
+  CHECK(seen == std::set{kAdded, kCapped, kResized, kMounted, kUpToDate, kTooSmall, kAuthorSized,
+                         kUncappedNoLimit, kUncappedShared, kUncappedKept, kOtherVolume});
 }
 
 TEST_CASE("applying the manifest of a running notebook again leaves its spec as it is") {
