@@ -3,6 +3,7 @@ project(shm-injector VERSION 0.1.0 LANGUAGES CXX)
 
 option(SHM_INJECTOR_TESTS "Build the unit tests" ON)
 option(SHM_INJECTOR_LTO "Optimise release builds at link time, where the compiler can" ON)
+option(SHM_INJECTOR_UNITY "Compile the files of each folder as one" ON)
 option(SHM_INJECTOR_FUZZ "Build the fuzz targets, which need Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 23)

@@ -8,6 +8,7 @@ add_module(tools USES shm::cluster)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(shm-injector ${cli_sources})
+compile_by_folder(shm-injector)
 target_compile_definitions(shm-injector PRIVATE SHM_INJECTOR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(shm-injector PRIVATE project_options cli11_compiled shm::tools shm::webhook)
 set_target_properties(shm-injector PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

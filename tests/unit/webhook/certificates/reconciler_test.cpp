@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 using nlohmann::json;
 using std::chrono::days;
 
-constexpr Time kStart = std::chrono::sys_days(2030y / 1 / 1);
+constexpr Time kFirstPass = std::chrono::sys_days(2030y / 1 / 1);
 const std::string kSecret = cluster::secrets_path("system") + "/keys";
 const std::string kRegistration = cluster::registrations_path() + "/zz";
 
@@ -72,7 +72,7 @@ struct Replica {
              .renewal = {.names = {"127.0.0.1"}}},
             [&objects] { return std::make_unique<FakeApi>(objects); }, store) {}
 
-  bool pass(Time now = kStart) { return reconciler.reconcile(now); }
+  bool pass(Time now = kFirstPass) { return reconciler.reconcile(now); }
   [[nodiscard]] KeyPair serving() const {
     REQUIRE(store.current());
     return *store.current();
@@ -88,11 +88,11 @@ TEST_CASE("a first replica publishes its CA, and is ready once API servers have 
   CHECK(replica.pass());
   CHECK(objects.trusts(replica.serving()));
   CHECK_FALSE(replica.store.status().ready);
-  CHECK(replica.pass(kStart + 2s));
+  CHECK(replica.pass(kFirstPass + 2s));
   CHECK(replica.store.status().ready);
   CHECK(objects.writes == 2);
-  CHECK_FALSE(replica.reconciler.is_due(kStart + days(59)));
-  CHECK(replica.reconciler.is_due(kStart + days(60)));
+  CHECK_FALSE(replica.reconciler.is_due(kFirstPass + days(59)));
+  CHECK(replica.reconciler.is_due(kFirstPass + days(60)));
 }
 
 TEST_CASE("of two replicas that write at once, the later takes up the other's keys") {
@@ -110,29 +110,29 @@ TEST_CASE("of two replicas that write at once, the later takes up the other's ke
 TEST_CASE("a running replica comes through each fault with a trusted certificate") {
   Objects objects;
   Replica replica(objects);
-  REQUIRE((replica.pass() && replica.pass(kStart + 2s)));
+  REQUIRE((replica.pass() && replica.pass(kFirstPass + 2s)));
   const json keys = objects.stored[kSecret]["data"];
 
   SECTION("it writes back an emptied Secret, which a newcomer waits for") {
     objects.stored[kSecret].erase("data");
     CHECK_FALSE(Replica(objects).pass());
-    CHECK(replica.pass(kStart + 3s));
+    CHECK(replica.pass(kFirstPass + 3s));
     CHECK(objects.stored[kSecret]["data"] == keys);
   }
   SECTION("it fills in an entry that an upgrade added") {
     objects.stored[kRegistration]["webhooks"].push_back({{"clientConfig", json::object()}});
-    CHECK(replica.pass(kStart + 3s));
+    CHECK(replica.pass(kFirstPass + 3s));
   }
   SECTION("it reports a deleted Secret, and does not make one") {
     objects.stored.erase(kSecret);
-    CHECK_FALSE(replica.pass(kStart + 3s));
+    CHECK_FALSE(replica.pass(kFirstPass + 3s));
     CHECK(replica.store.status().secret_missing);
     CHECK_FALSE(objects.stored.contains(kSecret));
   }
   SECTION("it renews its certificate while the API server is away") {
     objects.reachable = false;
-    CHECK_FALSE(replica.pass(kStart + days(80)));
-    CHECK(replica.serving().certificate().is_valid_at(kStart + days(100)));
+    CHECK_FALSE(replica.pass(kFirstPass + days(80)));
+    CHECK(replica.serving().certificate().is_valid_at(kFirstPass + days(100)));
     CHECK(replica.store.status().renewal_failures == 1);
   }
   CHECK(objects.trusts(replica.serving()));
@@ -145,8 +145,8 @@ TEST_CASE("a newcomer makes a new CA if nobody fills an emptied Secret in five s
   objects.stored[kSecret].erase("data");
   Replica newcomer(objects);
   CHECK_FALSE(newcomer.pass());
-  CHECK_FALSE(newcomer.pass(kStart + 4s));
-  CHECK(newcomer.pass(kStart + 5s));
+  CHECK_FALSE(newcomer.pass(kFirstPass + 4s));
+  CHECK(newcomer.pass(kFirstPass + 5s));
   CHECK(objects.trusts(newcomer.serving()));
 }
 
