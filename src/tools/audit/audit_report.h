@@ -48,7 +48,7 @@ struct Report {
 /// Judges every pod, by `preview` if that is set. `kubectl` only shapes the commands of the fixes.
 Report judge(Snapshot snapshot, const std::optional<Policy>& preview, const Kubectl& kubectl = {});
 
-/// The form that `audit -o json` prints, as docs/cli.md describes it.
+/// The form that `audit -o json` prints, as docs/audit.md describes it.
 std::string to_json(const Report& report);
 
 }  // namespace shm_injector::audit

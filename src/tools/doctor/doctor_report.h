@@ -36,7 +36,7 @@ struct Report {
 /// Weighs the evidence. `kubectl` only shapes the commands that the fixes suggest.
 Report diagnose(Evidence evidence, const Kubectl& kubectl = {});
 
-/// The form that `doctor -o json` prints, as docs/cli.md describes it.
+/// The form that `doctor -o json` prints, as docs/doctor.md describes it.
 std::string to_json(const Report& report);
 
 }  // namespace shm_injector::doctor

@@ -24,8 +24,8 @@ def codes_in(source, enum):
     ("source", "enum", "table"),
     [
         ("core/reason.cpp", "Reason", ("behaviour.md", "Reason codes", "Code")),
-        ("tools/audit/risks.cpp", "Code", ("cli.md", "Findings", "Code")),
-        ("tools/audit/reach.cpp", "Cause", ("cli.md", "Findings", "Cause")),
+        ("tools/audit/risks.cpp", "Code", ("audit.md", "Findings", "Code")),
+        ("tools/audit/reach.cpp", "Cause", ("audit.md", "Findings", "Cause")),
     ],
 )
 def test_the_manual_has_exactly_the_codes(source, enum, table):
