@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/duration_flag.h"
 #include "cluster/kubectl.h"
 
 namespace shm_injector::cli {
@@ -9,6 +10,9 @@ namespace shm_injector::cli {
 inline void add_cluster_flags(CLI::App& command, Kubectl& kubectl) {
   command.add_option("--context", kubectl.context, "Passed on to kubectl")->type_name("NAME");
   command.add_option("--kubeconfig", kubectl.kubeconfig, "Passed on to kubectl")->type_name("FILE");
+  kubectl.timeout_flag = "--timeout";
+  add_duration_flag(command, kubectl.timeout_flag, kubectl.timeout,
+                    "How long each call of kubectl may take, with any login; 0 is no limit");
 }
 
 /// An unset shell variable must not quietly turn a command into another one.

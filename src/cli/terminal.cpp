@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <format>
 #include <iostream>
 #include <utility>
 
@@ -19,12 +20,20 @@ bool wants_colour() {
   return isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
+/// In columns of a terminal, where a Chinese character takes two and an accent none. The standard
+/// library knows widths, but shows them only through padding.
+std::size_t width_of(std::string_view text) {
+  constexpr std::size_t kWidestField = 65535;  // The most that the library allows.
+  const std::size_t field = std::min(text.size(), kWidestField);
+  return field - (std::formatted_size("{:{}}", text, field) - text.size());
+}
+
 void print_row(const std::vector<Cell>& row, const std::vector<std::size_t>& widths) {
   constexpr std::size_t kGap = 3;
   std::string line;
   for (std::size_t i = 0; i < row.size(); ++i) {
     line += paint(row[i].text, row[i].colour);
-    line.append(widths.at(i) - row[i].text.size() + kGap, ' ');
+    line.append(widths.at(i) - width_of(row[i].text) + kGap, ' ');
   }
   line.erase(line.find_last_not_of(' ') + 1);
   std::cout << line << '\n';
@@ -50,7 +59,7 @@ void print_table(const std::vector<std::string>& headings,
   }
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < row.size(); ++i) {
-      widths.at(i) = std::max(widths.at(i), row[i].text.size());
+      widths.at(i) = std::max(widths.at(i), width_of(row[i].text));
     }
   }
   print_row(header, widths);

@@ -13,7 +13,7 @@ enum class Colour : std::uint8_t { kNone, kBold, kRed, kGreen, kYellow };
 std::string paint(std::string_view text, Colour colour);
 
 struct Cell {
-  std::string text;  ///< Printable ASCII, so that its length is its width.
+  std::string text;  ///< In UTF-8, with no control characters.
   Colour colour = Colour::kNone;
 };
 

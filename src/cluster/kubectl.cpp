@@ -12,6 +12,8 @@
 namespace shm_injector {
 namespace {
 
+constexpr std::size_t kMaxOutputMebibytes = 256;
+
 bool is_alphanumeric_or(char c, std::string_view others) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
          others.contains(c);
@@ -26,16 +28,29 @@ std::vector<std::string> connection_flags(const Kubectl& kubectl) {
 }
 
 ProcessResult run(const Kubectl& kubectl, const std::vector<std::string>& arguments,
-                  ErrorStream errors) {
+                  ErrorStream errors, std::optional<std::string_view> input = {}) {
   auto command = connection_flags(kubectl);
   command.insert(command.begin(), "kubectl");
   command.insert(command.end(), arguments.begin(), arguments.end());
   try {
-    return run_process(command, errors);
+    return run_process(command, errors,
+                       {.input = input,
+                        .timeout = kubectl.timeout,
+                        .max_output_bytes = kMaxOutputMebibytes << 20U});
   } catch (const std::system_error& error) {
     if (error.code() != std::errc::no_such_file_or_directory) throw;
     throw std::runtime_error("kubectl is not on PATH, and is needed to reach a cluster");
   }
+}
+
+std::string why_stopped(const Kubectl& kubectl, const ProcessResult& result) {
+  if (result.end == ProcessResult::End::kTooMuchOutput) {
+    return std::format("kubectl printed more than {} MiB, which is the limit for one call",
+                       kMaxOutputMebibytes);
+  }
+  const auto& flag = kubectl.timeout_flag;
+  return std::format("kubectl did not finish within {}{}", kubectl.timeout,
+                     flag.empty() ? "" : "; raise " + flag + " to wait longer");
 }
 
 /// Warnings and retries come first, and the cause last.
@@ -53,6 +68,9 @@ std::string complaint(const ProcessResult& result) {
 std::string Kubectl::require(const std::vector<std::string>& arguments,
                              std::string_view purpose) const {
   auto result = run(*this, arguments, ErrorStream::kShown);
+  if (result.end != ProcessResult::End::kExited) {
+    throw std::runtime_error(std::format("could not {}: {}", purpose, why_stopped(*this, result)));
+  }
   if (result.status != 0) {
     throw std::runtime_error(
         std::format("kubectl could not {} (exit status {})", purpose, result.status));
@@ -62,9 +80,15 @@ std::string Kubectl::require(const std::vector<std::string>& arguments,
 
 std::expected<std::string, std::string> Kubectl::attempt(
     const std::vector<std::string>& arguments) const {
-  auto result = run(*this, arguments, ErrorStream::kCaptured);
+  return exchange(arguments).transform([](Reply reply) { return std::move(reply.output); });
+}
+
+std::expected<Kubectl::Reply, std::string> Kubectl::exchange(
+    const std::vector<std::string>& arguments, std::optional<std::string_view> input) const {
+  auto result = run(*this, arguments, ErrorStream::kCaptured, input);
+  if (result.end != ProcessResult::End::kExited) return std::unexpected(why_stopped(*this, result));
   if (result.status != 0) return std::unexpected(complaint(result));
-  return std::move(result.output);
+  return Reply{.output = std::move(result.output), .messages = std::move(result.errors)};
 }
 
 std::string Kubectl::shell_prefix(std::string_view program) const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <expected>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,10 +10,18 @@
 namespace shm_injector {
 
 /// The user's own kubectl, so that every kubeconfig and login plugin works as it does for them.
-/// Calls throw if there is no kubectl to run.
+/// Calls throw if there is no kubectl to run. Several threads may make calls at once.
 struct Kubectl {
   std::string context;     ///< Empty for the current one.
   std::string kubeconfig;  ///< Empty for the default.
+  /// For each call, or zero for no deadline. The first call may have to wait for a login.
+  std::chrono::seconds timeout = std::chrono::minutes(2);
+  std::string timeout_flag;  ///< How the user sets `timeout`, for the message when it is reached.
+
+  struct Reply {
+    std::string output;
+    std::string messages;  ///< Its standard error as it is, with a line for each "Warning: ".
+  };
 
   /// The output of a call that we cannot do without. Make one of these first: kubectl's messages
   /// go straight to the user, as a login prompt must. Throws "kubectl could not `purpose`".
@@ -19,8 +29,13 @@ struct Kubectl {
                                     std::string_view purpose) const;
 
   /// The output of a call that may be refused, or else kubectl's complaint as one printable line.
+  /// A call that meets the deadline, or prints too much, counts as refused.
   [[nodiscard]] std::expected<std::string, std::string> attempt(
       const std::vector<std::string>& arguments) const;
+
+  /// As `attempt`, but it keeps kubectl's messages too, and can give kubectl a standard input.
+  [[nodiscard]] std::expected<Reply, std::string> exchange(
+      const std::vector<std::string>& arguments, std::optional<std::string_view> input = {}) const;
 
   /// How a command that we suggest must begin, to reach the same cluster from a shell.
   [[nodiscard]] std::string shell_prefix(std::string_view program = "kubectl") const;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <format>
 #include <memory>
 #include <system_error>
 
@@ -24,12 +25,26 @@ void read_in_blocks(const std::string& path, const std::function<void(std::strin
   if (std::ferror(file.get()) != 0) throw failure();
 }
 
-std::string read_input(const std::string& path) {
+std::string read_input(const std::string& path, std::size_t max_mebibytes) {
   std::string contents;
-  read_in_blocks(path, [&](std::string_view block) { contents += block; });
+  read_in_blocks(path, [&](std::string_view block) {
+    if (contents.size() + block.size() > max_mebibytes << 20U) {
+      throw std::system_error(
+          std::make_error_code(std::errc::file_too_large),
+          std::format("cannot read {} past the limit of {} MiB", input_name(path), max_mebibytes));
+    }
+    contents += block;
+  });
   return contents;
 }
 
-std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }
+std::string input_name(const std::string& path) {
+  return path == "-" ? "standard input" : printable_path(path);
+}
+
+std::string printable_path(std::string_view path) {
+  const std::string quoted = std::format("{:?}", path);
+  return quoted.substr(1, quoted.size() - 2);
+}
 
 }  // namespace shm_injector

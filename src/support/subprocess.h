@@ -1,21 +1,36 @@
 #pragma once
 
+#include <chrono>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace shm_injector {
 
 enum class ErrorStream : std::uint8_t { kCaptured, kShown };
 
+struct ProcessOptions {
+  std::optional<std::string_view> input;    ///< Without it, the program shares our standard input.
+  std::chrono::milliseconds timeout{0};     ///< Zero for none.
+  std::size_t max_output_bytes = SIZE_MAX;  ///< For both streams together.
+};
+
 struct ProcessResult {
-  int status = 0;  ///< The exit status, or 128 and the number of the signal that ended it.
+  enum class End : std::uint8_t { kExited, kTimedOut, kTooMuchOutput };
+
+  End end = End::kExited;
+  int status = 128 + 9;  ///< The exit status, or 128 and the number of the signal that ended it.
   std::string output;
   std::string errors;  ///< Empty if they were shown.
 };
 
-/// Runs a program from PATH to its end. No shell is involved, so each argument arrives as it is.
-/// It shares our standard input. Throws std::system_error if it cannot be started.
-ProcessResult run_process(const std::vector<std::string>& command, ErrorStream errors);
+/// Runs a program from PATH. No shell is involved, so each argument arrives as it is. If it passes
+/// a limit, or if we die, it is killed with all that it started. Several threads may call this at
+/// once. Throws std::system_error if the program cannot be started.
+ProcessResult run_process(const std::vector<std::string>& command, ErrorStream errors,
+                          const ProcessOptions& options = {});
 
 }  // namespace shm_injector
