@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <deque>
 #include <format>
 #include <iostream>
 #include <memory>
@@ -10,7 +9,7 @@
 #include "cli/manifest_flags.h"
 #include "cli/terminal.h"
 #include "shm_injector/reason.h"
-#include "support/staged_file.h"
+#include "support/replace_files.h"
 
 namespace shm_injector::cli {
 namespace {
@@ -23,6 +22,7 @@ struct InjectFlags {
 
 struct InjectedFile {
   std::string path;
+  std::string original;  ///< Kept only for --in-place.
   Injection injection;
 };
 
@@ -39,7 +39,7 @@ void print_reports(const Files& files, bool check) {
   std::size_t changed = 0;
   std::size_t not_ml = 0;
   std::string messages;
-  for (const auto& [path, injection] : files) {
+  for (const auto& [path, original, injection] : files) {
     for (const auto& workload : injection.workloads) {
       const auto prefix = std::format("{}: {}: ", location_of(path, workload), name_of(workload));
       ++total;
@@ -63,14 +63,13 @@ void print_reports(const Files& files, bool check) {
   std::cerr << messages << '\n';
 }
 
-/// Every file is written in full before the first is swapped in.
-void replace_files(const Files& files) {
-  std::deque<StagedFile> staged;
-  for (const auto& [path, injection] : files) {
-    if (injection.changes())
-      staged.emplace_back(path, yaml::encode_text(injection.text, injection.encoding));
+void write_in_place(const Files& files) {
+  std::vector<Replacement> replacements;
+  for (const auto& [path, original, injection] : files) {
+    if (!injection.changes()) continue;
+    replacements.push_back({path, original, yaml::encode_text(injection.text, injection.encoding)});
   }
-  for (auto& file : staged) file.commit();
+  replace_files(replacements);
 }
 
 /// One file keeps its encoding. Several become one UTF-8 stream that kubectl can read.
@@ -105,7 +104,7 @@ ExitCode inject(const InjectFlags& flags) {
   Files files;
   const bool all_fine = flags.manifests.for_each_file([&](const auto& path, const auto& bytes) {
     return inject_manifests(bytes, options).transform([&](Injection injection) {
-      files.push_back({path, std::move(injection)});
+      files.push_back({path, flags.in_place ? bytes : "", std::move(injection)});
     });
   });
   if (!all_fine) {
@@ -114,7 +113,7 @@ ExitCode inject(const InjectFlags& flags) {
   }
 
   if (flags.in_place) {
-    replace_files(files);
+    write_in_place(files);
   } else if (!flags.check) {
     print_files(files);
   }

@@ -1,8 +1,10 @@
+#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <filesystem>
 #include <iostream>
 #include <map>
+#include <new>
 #include <string>
 #include <utility>
 
@@ -51,10 +53,14 @@ ExitCode run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using shm_injector::cli::ExitCode;
+  // A write past `ulimit -f` then fails with an error that we can report.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return std::to_underlying(shm_injector::cli::run(argc, argv));
+  } catch (const std::bad_alloc&) {
+    std::cerr << "shm-injector: out of memory; allow it more, or give it less input at a time\n";
   } catch (const std::exception& error) {
     std::cerr << "shm-injector: " << error.what() << '\n';
-    return std::to_underlying(ExitCode::kBadInput);
   }
+  return std::to_underlying(ExitCode::kBadInput);
 }

@@ -1,65 +1,86 @@
 #include "support/staged_file.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
+#include <format>
+#include <random>
 #include <stdexcept>
 #include <system_error>
-#include <tuple>
+#include <utility>
+
+#include "support/file_access.h"
+#include "support/input.h"
 
 namespace shm_injector {
-namespace {
 
-[[noreturn]] void fail(const std::string& path, int error) {
-  throw std::system_error(error, std::generic_category(), "cannot replace " + path);
-}
-
-/// Zero, or the error number.
-int fill(int descriptor, std::string_view contents, const struct stat& original) {
-  while (!contents.empty()) {
-    const auto written = write(descriptor, contents.data(), contents.size());
-    if (written < 0 && errno != EINTR) return errno;
-    if (written > 0) contents.remove_prefix(static_cast<std::size_t>(written));
-  }
-  // Only root can give a file away, but any member can keep its group.
-  if (fchown(descriptor, original.st_uid, original.st_gid) != 0) {
-    std::ignore = fchown(descriptor, geteuid(), original.st_gid);
-  }
-  constexpr mode_t kPermissions = 07777;
-  return fchmod(descriptor, original.st_mode & kPermissions) == 0 && fsync(descriptor) == 0 ? 0
-                                                                                            : errno;
-}
-
-}  // namespace
-
-StagedFile::StagedFile(const std::string& path, std::string_view contents) {
+StagedFile::StagedFile(const std::string& path)
+    : failure_("cannot replace " + printable_path(path)) {
   struct stat original{};
-  if (stat(path.c_str(), &original) != 0) fail(path, errno);
-  if (!S_ISREG(original.st_mode)) {
-    throw std::runtime_error("cannot replace " + path + ": it is not a regular file");
-  }
+  require(stat(path.c_str(), &original) == 0);
+  if (!S_ISREG(original.st_mode)) throw std::runtime_error(failure_ + ": it is not a regular file");
   target_ = std::filesystem::canonical(path);
-  staged_ = target_.parent_path() / ".shm-injector-XXXXXX";
-  const int descriptor = mkstemp(staged_.data());
-  if (descriptor < 0) fail(path, errno);
-  int error = fill(descriptor, contents, original);
-  if (close(descriptor) != 0 && error == 0) error = errno;
-  if (error != 0) {
-    unlink(staged_.c_str());
-    fail(path, error);
-  }
 }
+
+// Because it delegates, the destructor cleans up if this constructor throws.
+StagedFile::StagedFile(const std::string& path, std::string_view contents) : StagedFile(path) {
+  constexpr mode_t kPrivate = S_IRUSR | S_IWUSR;
+  if (access("/proc/self/fd", X_OK) == 0) {
+    file_ = Descriptor(open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY, kPrivate));
+  }
+  if (file_.get() < 0) {  // As on NFS.
+    const std::string name = unused_name();
+    file_ = Descriptor(open(name.c_str(), O_CREAT | O_EXCL | O_WRONLY, kPrivate));
+    require(file_.get() >= 0);
+    name_ = name;
+  }
+  require(file_.write_all(contents));
+  try {
+    copy_access(target_, file_.get());
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(std::format("{}: {}", failure_, error.what()));
+  }
+  require(fsync(file_.get()) == 0);
+  // A file with no name must stay open, and there may be more files than descriptors.
+  if (file_.get() > getdtablesize() / 2) give_name();
+}
+
+StagedFile::StagedFile(StagedFile&& other) noexcept
+    : failure_(std::move(other.failure_)),
+      target_(std::move(other.target_)),
+      file_(std::move(other.file_)),
+      name_(std::exchange(other.name_, {})) {}
 
 StagedFile::~StagedFile() {
-  if (!staged_.empty()) unlink(staged_.c_str());
+  if (!name_.empty()) unlink(name_.c_str());
 }
 
 void StagedFile::commit() {
-  if (std::rename(staged_.c_str(), target_.c_str()) != 0) fail(target_, errno);
-  staged_.clear();
+  give_name();
+  require(std::rename(name_.c_str(), target_.c_str()) == 0);
+  name_.clear();
+}
+
+std::string StagedFile::unused_name() const {
+  std::random_device random;
+  return target_.parent_path() / std::format(".shm-injector-{:08x}{:08x}", random(), random());
+}
+
+void StagedFile::give_name() {
+  if (name_.empty()) {
+    const std::string name = unused_name();
+    const std::string nameless = std::format("/proc/self/fd/{}", file_.get());
+    require(linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0);
+    name_ = name;
+  }
+  file_ = Descriptor();
+}
+
+void StagedFile::require(bool succeeded) const {
+  if (!succeeded) throw std::system_error(errno, std::generic_category(), failure_);
 }
 
 }  // namespace shm_injector
