@@ -22,6 +22,13 @@ ItemSplitter::ItemSplitter(Take take) : take_(std::move(take)) {}
 
 void ItemSplitter::feed(std::string_view bytes) {
   for (const char c : bytes) step(c);
+  // Kubernetes stores no object of more than 3 MiB.
+  constexpr std::size_t kMaxMebibytes = 16;
+  if (const Piece& piece = current(); piece.text.size() > kMaxMebibytes << 20U) {
+    throw std::runtime_error(
+        std::format("line {}: the object that starts here is larger than the limit of {} MiB",
+                    piece.line, kMaxMebibytes));
+  }
 }
 
 void ItemSplitter::finish() const {

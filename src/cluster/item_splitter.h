@@ -17,7 +17,8 @@ class ItemSplitter {
 
   explicit ItemSplitter(Take take);
 
-  /// Takes the next bytes, cut anywhere. Throws std::runtime_error for text between documents.
+  /// Takes the next bytes, cut anywhere. Throws std::runtime_error for text between documents,
+  /// and for a piece that grows far larger than any Kubernetes object.
   void feed(std::string_view bytes);
 
   /// Throws std::runtime_error if a document is still open.

@@ -11,6 +11,7 @@ namespace shm_injector::cluster {
 namespace {
 
 constexpr std::size_t kSniffedBytes = 256;
+constexpr std::size_t kMaxHeldMebibytes = 256;
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::string_view kHowToSave = "save one with: kubectl get pods,namespaces -A -o json";
 
@@ -30,6 +31,11 @@ void ListingReader::feed(std::string_view bytes) {
   if (format_ == Format::kJson) {
     splitter_.feed(bytes);
     return;
+  }
+  if (held_.size() + bytes.size() > kMaxHeldMebibytes << 20U) {
+    throw std::runtime_error(
+        std::format("it is larger than {} MiB, the limit for anything but JSON in UTF-8; {}",
+                    kMaxHeldMebibytes, kHowToSave));
   }
   held_ += bytes;
   if (format_ == Format::kOther || held_.size() < kSniffedBytes) return;

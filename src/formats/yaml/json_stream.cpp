@@ -60,7 +60,7 @@ class JsonEvents final : public json::json_sax_t {
   bool open(Type type) {
     const std::size_t begin = next_token();
     cursor_ = begin + 1;
-    builder_.open({.type = type, .span = {begin}, .is_flow = true}, begin);
+    builder_.open({.type = type, .span = {begin, begin}, .is_flow = true}, begin);
     return true;
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <nlohmann/json.hpp>
+#include <span>
 #include <vector>
 
 #include "formats/yaml/plain_scalar.h"
@@ -52,7 +53,9 @@ void Layout::learn_from(const SourceText& source, const Node& map) {
 
 void Layout::learn_from_block(const SourceText& source, const Node& map) {
   const std::size_t column = source.column(map.span.begin);
-  for (const Field& field : map.fields) {
+  // This runs for every edit below the map, which may have thousands of fields.
+  constexpr std::size_t kSample = 64;
+  for (const Field& field : std::span(map.fields).last(std::min(map.fields.size(), kSample))) {
     const Node& value = field.value;
     const std::size_t inner = source.column(value.span.begin);
     if (field.merge || inner < column) continue;

@@ -1,6 +1,7 @@
 #include "formats/yaml/source_text.h"
 
 #include <algorithm>
+#include <string>
 
 namespace shm_injector::yaml {
 namespace {
@@ -13,7 +14,7 @@ bool is_white(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; 
 
 SourceText::SourceText(std::string_view text) : text_(text), line_begins_{0} {
   for (auto end = text.find('\n'); end != std::string_view::npos; end = text.find('\n', end + 1)) {
-    line_begins_.push_back(end + 1);
+    line_begins_.push_back(static_cast<std::uint32_t>(end + 1));
   }
 }
 
@@ -55,6 +56,12 @@ bool SourceText::starts_line(std::size_t offset) const {
   return column(offset) == indentation(offset).size();
 }
 
+bool SourceText::is_separator(std::size_t offset) const {
+  const char next = at(offset + kSeparator.size());
+  return from(offset).starts_with(kSeparator) && column(offset) == 0 &&
+         (is_white(next) || next == '#');
+}
+
 std::size_t SourceText::skip_blank(std::size_t offset, std::string_view also) const {
   while (offset < text_.size()) {
     const char c = text_[offset];
@@ -68,6 +75,15 @@ std::size_t SourceText::name_end(std::size_t offset) const {
   const auto end = from(offset).starts_with("!<") ? text_.find_first_of(kWhiteSpace, offset)
                                                   : text_.find_first_of(" \t\r\n,[]{}", offset);
   return std::min(end, text_.size());
+}
+
+std::size_t SourceText::properties_end(std::size_t offset) const {
+  for (std::string left = "&!"; !left.empty();) {
+    const std::size_t next = skip_blank(offset);
+    if (std::erase(left, at(next)) == 0) break;
+    offset = name_end(next);
+  }
+  return offset;
 }
 
 std::optional<std::size_t> SourceText::quoted_end(std::size_t offset) const {

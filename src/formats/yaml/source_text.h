@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 namespace shm_injector::yaml {
+
+inline constexpr std::string_view kSeparator = "---";
 
 /// Finds lines and the ends of tokens in YAML text, since yaml-cpp reports only where they start.
 /// Every offset is clamped to the text, which must outlive this.
@@ -28,11 +31,15 @@ class SourceText {
   /// The spaces and tabs that start the line.
   [[nodiscard]] std::string_view indentation(std::size_t offset) const;
   [[nodiscard]] bool starts_line(std::size_t offset) const;
+  /// Whether a `---` here starts a document. As for kubectl, a comment may follow with no space.
+  [[nodiscard]] bool is_separator(std::size_t offset) const;
 
   /// Skips white space, comments and any of the characters in `also`.
   [[nodiscard]] std::size_t skip_blank(std::size_t offset, std::string_view also = "") const;
   /// The end of the anchor, alias or tag at `offset`.
   [[nodiscard]] std::size_t name_end(std::size_t offset) const;
+  /// The end of the anchor and the tag at `offset`, or `offset` if there is neither.
+  [[nodiscard]] std::size_t properties_end(std::size_t offset) const;
   /// The end of the quoted scalar at `offset`, or nothing if it is never closed.
   [[nodiscard]] std::optional<std::size_t> quoted_end(std::size_t offset) const;
   /// The end of the plain scalar at `offset` that has this value.
@@ -42,7 +49,7 @@ class SourceText {
 
  private:
   std::string_view text_;
-  std::vector<std::size_t> line_begins_;
+  std::vector<std::uint32_t> line_begins_;
 };
 
 }  // namespace shm_injector::yaml

@@ -8,22 +8,20 @@
 #include "formats/yaml/yaml_reader.h"
 
 namespace shm_injector::yaml {
-namespace {
 
-// A tree takes about 20 times the bytes of its text, so a file may repeat itself five times over,
-// and a small one far more often.
-constexpr std::size_t kAliasBytesAlways = std::size_t{32} << 20U;
-constexpr std::size_t kAliasBytesPerSourceByte = 100;
+std::size_t memory_allowance(const SourceText& source) {
+  constexpr std::size_t kBytesAlways = std::size_t{64} << 20U;
+  constexpr std::size_t kBytesPerSourceByte = 20;
+  return kBytesAlways + (kBytesPerSourceByte * source.text().size());
+}
 
-}  // namespace
-
-TreeBuilder::TreeBuilder(const SourceText& source)
-    : source_(source),
-      budget_(kAliasBytesAlways + (kAliasBytesPerSourceByte * source.text().size())) {}
+TreeBuilder::TreeBuilder(const SourceText& source) : source_(source) {}
 
 void TreeBuilder::add_scalar(Node scalar, std::size_t begin, std::size_t anchor) {
   scalar.line = source_.line_number(scalar.span.begin);
-  const std::size_t bytes = sizeof(Node) + scalar.text.size();
+  const std::size_t bytes =
+      (expects_key() ? sizeof(Field) - sizeof(Node) : sizeof(Node)) + scalar.text.size();
+  spend(written_bytes_, bytes, begin);
   attach({.node = std::move(scalar), .begin = begin, .bytes = bytes}, anchor);
 }
 
@@ -32,7 +30,7 @@ void TreeBuilder::add_alias(Span written, std::size_t anchor) {
   if (anchored == anchors_.end()) {
     throw Refusal(source_.line_number(written.begin), "an alias refers to a value that holds it");
   }
-  spend(anchored->second.bytes, written.begin);
+  spend(copied_bytes_, anchored->second.bytes, written.begin);
   check_depth(anchored->second.height, written.begin);
   Built copy = anchored->second;
   copy.begin = written.begin;
@@ -42,6 +40,7 @@ void TreeBuilder::add_alias(Span written, std::size_t anchor) {
 
 void TreeBuilder::open(Node collection, std::size_t begin, std::size_t anchor) {
   check_depth(1, begin);
+  spend(written_bytes_, sizeof(Node), begin);
   collection.line = source_.line_number(collection.span.begin);
   open_.push_back(
       {.built = {.node = std::move(collection), .begin = begin, .bytes = sizeof(Node), .height = 1},
@@ -52,7 +51,10 @@ void TreeBuilder::close(std::size_t end) {
   Built built = std::move(open_.back().built);
   const std::size_t anchor = open_.back().anchor;
   open_.pop_back();
-  built.node.span.end = end;
+  built.node.span = {built.node.span.begin, end};
+  built.node.items.shrink_to_fit();
+  built.node.fields.shrink_to_fit();
+  built.node.index_keys();
   attach(std::move(built), anchor);
 }
 
@@ -73,15 +75,15 @@ void TreeBuilder::attach(Built built, std::size_t anchor) {
     return;
   }
   if (anchor != 0) {
-    spend(built.bytes, built.begin);
+    spend(copied_bytes_, built.bytes, built.begin);
     anchors_[anchor] = built;
   }
   Open& parent = open_.back();
   Node& collection = parent.built.node;
   parent.built.bytes += built.bytes;
   parent.built.height = std::max(parent.built.height, built.height + 1);
-  if (!parent.key) collection.last_entry.begin = built.begin;
-  collection.last_entry.end = built.node.alias.value_or(built.node.span).end;
+  collection.last_entry = {parent.key ? collection.last_entry.begin : built.begin,
+                           built.node.alias.value_or(built.node.span).end};
 
   if (collection.type == Type::kList) {
     collection.items.push_back(std::move(built.node));
@@ -136,12 +138,17 @@ void TreeBuilder::merge(Open& map, Node from, const Field& key) {
   }
 }
 
-void TreeBuilder::spend(std::size_t bytes, std::size_t offset) {
-  if (bytes > budget_) {
-    throw Refusal(source_.line_number(offset),
-                  "aliases expand to far more than the size of the file, as in an alias bomb");
-  }
-  budget_ -= bytes;
+void TreeBuilder::spend(std::size_t& account, std::size_t bytes, std::size_t offset) {
+  account += bytes;
+  const std::size_t allowance = memory_allowance(source_);
+  if (written_bytes_ + copied_bytes_ <= allowance) return;
+  throw Refusal(
+      source_.line_number(offset),
+      std::format("{}; the memory limit for this file is {} MiB",
+                  copied_bytes_ > written_bytes_
+                      ? "aliases expand to far more than the size of the file, as in an alias bomb"
+                      : "the file holds too many small values",
+                  allowance >> 20U));
 }
 
 void TreeBuilder::check_depth(std::size_t height, std::size_t offset) const {

@@ -23,8 +23,12 @@ class Refusal : public std::runtime_error {
   std::size_t line_;
 };
 
-/// Builds documents from a parser's events. It expands aliases and merge keys within a budget,
-/// and throws Refusal for what JSON cannot hold. An `anchor` of zero means none.
+/// The most that the values of a file may take in memory. A tree takes 5 to 15 times the bytes of a
+/// real manifest, so only aliases, or a long run of tiny values, can pass this.
+std::size_t memory_allowance(const SourceText& source);
+
+/// Builds documents from a parser's events. It expands aliases and merge keys, and throws Refusal
+/// for what JSON or the memory allowance cannot hold. An `anchor` of zero means none.
 class TreeBuilder {
  public:
   explicit TreeBuilder(const SourceText& source);
@@ -66,11 +70,12 @@ class TreeBuilder {
   void start_field(Open& map, const Built& key) const;
   static void set_field(Open& map, Field field);
   static void merge(Open& map, Node from, const Field& key);
-  void spend(std::size_t bytes, std::size_t offset);
+  void spend(std::size_t& account, std::size_t bytes, std::size_t offset);
   void check_depth(std::size_t height, std::size_t offset) const;
 
   const SourceText& source_;
-  std::size_t budget_;
+  std::size_t written_bytes_ = 0;
+  std::size_t copied_bytes_ = 0;
   std::vector<Open> open_;
   std::unordered_map<std::size_t, Built> anchors_;
   std::vector<Node> documents_;

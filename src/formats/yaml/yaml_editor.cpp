@@ -7,6 +7,7 @@
 #include <ranges>
 #include <utility>
 
+#include "formats/yaml/fingerprint.h"
 #include "formats/yaml/text_edits.h"
 
 namespace shm_injector::yaml {
@@ -54,20 +55,18 @@ Place follow(const SourceText& source, const Node& root, const std::vector<std::
 struct Addition {
   std::size_t line = 0;
   std::optional<Span> shared_by;
-  std::optional<std::string> key;
-  json value;
+  const Field* entry = nullptr;  ///< The key and the value. Equal ones have the same address.
   std::vector<TextEdit> edits;
 };
 
 class Editor {
  public:
-  Editor(const File& file, const std::vector<json>& patches)
-      : file_(file), patches_(patches), source_(file.text) {}
+  explicit Editor(File file) : file_(std::move(file)), source_(file_.text) {}
 
-  std::expected<std::string, Error> edit() && {
-    for (std::size_t document = 0; document < patches_.size(); ++document) {
-      for (const json& operation : patches_[document]) {
-        if (const auto error = plan(document, operation)) return std::unexpected(*error);
+  std::expected<std::string, Error> edit(std::vector<Patch> patches) && {
+    for (Patch& patch : patches) {
+      for (const json& operation : json::parse(std::exchange(patch.operations, {}))) {
+        if (const auto error = plan(patch.document, operation)) return std::unexpected(*error);
       }
     }
     if (additions_.empty()) return file_.text;
@@ -82,17 +81,26 @@ class Editor {
     const Place place =
         follow(source_, file_.documents.at(document), steps_of(path.parent_pointer()));
     const Node& collection = *place.node;
-    Addition addition{
-        .line = collection.line, .shared_by = place.shared_by, .value = operation.at("value")};
-    if (collection.type == Type::kMap) addition.key = path.back();
-    addition.edits = edits_to_add(source_, place.layout, collection, addition.key, addition.value);
+    const json& value = operation.at("value");
+    const auto key = collection.type == Type::kMap ? std::optional(path.back()) : std::nullopt;
+    const Addition addition{.line = collection.line,
+                            .shared_by = place.shared_by,
+                            .entry = entry_for(path.back(), value),
+                            .edits = edits_to_add(source_, place.layout, collection, key, value)};
+    changes_[&collection] = addition.entry;
 
     // Aliases lead to the same text, which is edited once if they all want the same.
     const auto [known, is_new] = additions_.try_emplace(collection.span.begin, addition);
     Addition& first = known->second;
     if (!first.shared_by) first.shared_by = addition.shared_by;
-    if (is_new || (first.key == addition.key && first.value == addition.value)) return std::nullopt;
+    if (is_new || first.entry == addition.entry) return std::nullopt;
     return refusal(addition.shared_by ? addition.shared_by : first.shared_by, addition.line);
+  }
+
+  const Field* entry_for(const std::string& key, const json& value) {
+    const auto [entry, is_new] = entries_.try_emplace(json::object({{key, value}}).dump());
+    if (is_new) entry->second = read_file(entry->first).value().documents.front().fields.front();
+    return &entry->second;
   }
 
   std::optional<Error> splice() {
@@ -116,19 +124,19 @@ class Editor {
     return std::nullopt;
   }
 
-  [[nodiscard]] std::optional<Error> check() const {
-    const auto edited = read_file(result_);
+  /// Trees are most of the memory, so only one is held at a time.
+  std::optional<Error> check() {
+    const Fingerprint expected(file_.documents, std::exchange(changes_, {}));
+    const std::size_t documents = std::exchange(file_.documents, {}).size();
+    auto edited = read_file(result_);
     if (!edited) return blame_edit_above(edited.error().line);
-    if (edited->documents.size() != file_.documents.size() || edited->is_json != file_.is_json) {
+    if (edited->documents.size() != documents || edited->is_json != file_.is_json) {
       return blame_edit_above(0);
     }
-    for (std::size_t i = 0; i < file_.documents.size(); ++i) {
-      json expected = json::parse(to_json(file_.documents[i]));
-      if (i < patches_.size() && !patches_[i].empty()) expected.patch_inplace(patches_[i]);
-      const json actual = json::parse(to_json(edited->documents[i]));
-      if (actual != expected) return blame_difference(i, json::diff(expected, actual).front());
-    }
-    return std::nullopt;
+    const auto difference = expected.first_difference(std::exchange(edited->documents, {}));
+    if (!difference) return std::nullopt;
+    return blame_difference(read_file(file_.text).value().documents[difference->document],
+                            difference->steps);
   }
 
   [[nodiscard]] Error blame_edit_above(std::size_t result_line) const {
@@ -141,10 +149,9 @@ class Editor {
   }
 
   /// Either an alias received a change meant for its anchor, or the other way round.
-  [[nodiscard]] Error blame_difference(std::size_t document, const json& difference) const {
-    auto steps = steps_of(json::json_pointer(difference.at("path").get<std::string>()));
-    if (!steps.empty() && steps.back() == "-") steps.pop_back();
-    const Place place = follow(source_, file_.documents[document], steps);
+  [[nodiscard]] Error blame_difference(const Node& document,
+                                       const std::vector<std::string>& steps) const {
+    const Place place = follow(source_, document, steps);
     auto shared_by = place.shared_by;
     // A replaced scalar counts as an addition to its parent.
     for (const Node* node : {place.node, place.parent}) {
@@ -170,9 +177,10 @@ class Editor {
                         line)};
   }
 
-  const File& file_;
-  const std::vector<json>& patches_;
+  File file_;
   SourceText source_;
+  std::map<std::string, Field> entries_;  ///< By their JSON.
+  Fingerprint::Changes changes_;
   std::map<std::size_t, Addition> additions_;  ///< By where their collection starts.
   std::string result_;
   std::vector<std::pair<std::size_t, const Addition*>> written_at_;  ///< Offsets into `result_`.
@@ -180,9 +188,8 @@ class Editor {
 
 }  // namespace
 
-std::expected<std::string, Error> apply_patches(const File& file,
-                                                const std::vector<json>& patches) {
-  return Editor(file, patches).edit();
+std::expected<std::string, Error> apply_patches(File file, std::vector<Patch> patches) {
+  return Editor(std::move(file)).edit(std::move(patches));
 }
 
 }  // namespace shm_injector::yaml

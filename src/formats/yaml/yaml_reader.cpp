@@ -1,5 +1,6 @@
 #include "formats/yaml/yaml_reader.h"
 
+#include <limits>
 #include <utility>
 
 #include "formats/yaml/parsers.h"
@@ -13,9 +14,14 @@ std::expected<File, Error> read_file(std::string_view bytes) {
   if (!decoded) return std::unexpected(decoded.error());
   File file{.text = std::move(decoded->utf8), .encoding = decoded->encoding};
 
+  // yaml-cpp counts its position in an int.
+  if (file.text.size() > std::numeric_limits<int>::max() / 2) {
+    return std::unexpected(Error{1, "the text is larger than the limit of 1 GiB"});
+  }
+
   // kubectl ends the last line too, which decides the value of a block scalar there.
-  const std::string text = file.text.ends_with('\n') ? file.text : file.text + '\n';
-  const SourceText source(text);
+  const std::string ended = file.text.ends_with('\n') ? "" : file.text + '\n';
+  const SourceText source(ended.empty() ? file.text : ended);
   try {
     auto objects = parse_json_stream(source);
     file.is_json = objects.has_value();

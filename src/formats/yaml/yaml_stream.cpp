@@ -5,21 +5,18 @@
 
 #include <algorithm>
 #include <format>
-#include <sstream>
+#include <istream>
 #include <string>
 #include <utility>
 
 #include "formats/yaml/likely_cause.h"
+#include "formats/yaml/parser_input.h"
 #include "formats/yaml/parsers.h"
 #include "formats/yaml/plain_scalar.h"
 #include "formats/yaml/tree_builder.h"
 
 namespace shm_injector::yaml {
 namespace {
-
-std::size_t offset_of(const YAML::Mark& mark) {
-  return static_cast<std::size_t>(std::max(mark.pos, 0));
-}
 
 /// yaml-cpp writes the escapes \_ and \N, for U+00A0 and U+0085, without their first byte.
 std::string mend_escapes(std::string_view value) {
@@ -36,7 +33,13 @@ std::string mend_escapes(std::string_view value) {
 /// Adds to yaml-cpp's events where each value ends, and refuses what it lets through by mistake.
 class YamlEvents final : public YAML::EventHandler {
  public:
-  YamlEvents(const SourceText& source, TreeBuilder& builder) : source_(source), builder_(builder) {}
+  YamlEvents(const SourceText& source, TreeBuilder& builder)
+      : source_(source), builder_(builder), input_(source, cursor_) {}
+
+  [[nodiscard]] std::streambuf* input() { return &input_; }
+  [[nodiscard]] std::size_t offset_of(const YAML::Mark& mark) const {
+    return input_.source_offset(mark.pos);
+  }
 
   /// The end of the last token that was understood.
   [[nodiscard]] std::size_t cursor() const { return cursor_; }
@@ -52,14 +55,13 @@ class YamlEvents final : public YAML::EventHandler {
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     const std::size_t begin = offset_of(mark);
-    const bool has_marker = source_.column(begin) == 0 && source_.from(begin).starts_with("---") &&
-                            source_.name_end(begin) == begin + 3;
+    const bool has_marker = source_.is_separator(begin);
     // yaml-cpp takes any stray text for a new document, at times without ever moving past it.
     if (!is_first_document_ && !has_marker) {
       refuse(begin, "this text belongs to no value; check its indentation, or put --- above it");
     }
     is_first_document_ = false;
-    cursor_ = has_marker ? begin + 3 : begin;
+    cursor_ = has_marker ? begin + kSeparator.size() : begin;
   }
 
   void OnDocumentEnd() override {}
@@ -97,7 +99,7 @@ class YamlEvents final : public YAML::EventHandler {
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value style) override {
     const std::size_t begin = checked_offset(mark);
-    open(Type::kList, style, begin, source_.skip_blank(properties_end(begin)), anchor);
+    open(Type::kList, style, begin, source_.skip_blank(source_.properties_end(begin)), anchor);
   }
 
   void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
@@ -141,19 +143,8 @@ class YamlEvents final : public YAML::EventHandler {
     if (source_.at(next) == indicator) cursor_ = next + 1;
   }
 
-  /// The end of the anchor and the tag at `begin`, or `begin` if there is neither.
-  [[nodiscard]] std::size_t properties_end(std::size_t begin) const {
-    std::size_t end = begin;
-    for (std::string left = "&!"; !left.empty();) {
-      const std::size_t next = source_.skip_blank(end);
-      if (std::erase(left, source_.at(next)) == 0) break;
-      end = source_.name_end(next);
-    }
-    return end;
-  }
-
   [[nodiscard]] Span scalar_span(std::size_t begin, std::string_view value) const {
-    const std::size_t after_properties = properties_end(begin);
+    const std::size_t after_properties = source_.properties_end(begin);
     const std::size_t content = source_.skip_blank(after_properties);
     const char first = source_.at(content);
     if (first == '|' || first == '>') return {content, source_.block_scalar_end(content, value)};
@@ -187,7 +178,7 @@ class YamlEvents final : public YAML::EventHandler {
     const Node* parent = builder_.innermost();
     const bool is_flow =
         style == YAML::EmitterStyle::Flow || (parent != nullptr && parent->is_flow);
-    const Node collection{.type = type, .span = {content}, .is_flow = is_flow};
+    const Node collection{.type = type, .span = {content, content}, .is_flow = is_flow};
     cursor_ = has_brackets(collection) ? content + 1 : content;
     builder_.open(collection, begin, anchor);
   }
@@ -213,6 +204,7 @@ class YamlEvents final : public YAML::EventHandler {
   TreeBuilder& builder_;
   std::size_t cursor_ = 0;
   bool is_first_document_ = true;
+  ParserInput input_;
 };
 
 }  // namespace
@@ -222,13 +214,14 @@ std::vector<Node> parse_yaml_stream(const SourceText& source) {
   YamlEvents events(source, builder);
   Error error;
   try {
-    std::istringstream stream{std::string(source.text())};
+    std::istream stream(events.input());
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(events)) {
     }
     return std::move(builder).take_documents();
   } catch (const YAML::Exception& fault) {
-    const std::size_t offset = fault.mark.is_null() ? events.cursor() : offset_of(fault.mark);
+    const std::size_t offset =
+        fault.mark.is_null() ? events.cursor() : events.offset_of(fault.mark);
     const std::string message = quote(fault.msg);
     error = {source.line_number(std::min(offset, source.text().size() - 1)),
              "not valid YAML: " + message.substr(1, message.size() - 2)};

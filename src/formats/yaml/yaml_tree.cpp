@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <numeric>
 
 namespace shm_injector::yaml {
 namespace {
@@ -50,7 +51,25 @@ void append_json(std::string& json, const Node& node) {
 
 std::string Error::text() const { return std::format("line {}: {}", line, cause); }
 
+void Node::index_keys() {
+  constexpr std::size_t kFewFields = 32;
+  if (fields.size() <= kFewFields) return;
+  std::vector<std::uint32_t> order(fields.size());
+  std::iota(order.begin(), order.end(), 0U);
+  std::ranges::sort(order, {},
+                    [this](std::uint32_t i) -> std::string_view { return fields[i].key; });
+  for (std::size_t i = 0; i < order.size(); ++i) fields[i].index_entry = order[i];
+  indexed_fields = static_cast<std::uint32_t>(fields.size());
+}
+
 const Field* Node::find(std::string_view key) const {
+  if (indexed_fields > 0 && indexed_fields == fields.size()) {
+    const auto key_of = [this](const Field& entry) -> std::string_view {
+      return fields[entry.index_entry].key;
+    };
+    const auto entry = std::ranges::lower_bound(fields, key, {}, key_of);
+    return entry != fields.end() && key_of(*entry) == key ? &fields[entry->index_entry] : nullptr;
+  }
   const auto field = std::ranges::find(fields, key, &Field::key);
   return field == fields.end() ? nullptr : &*field;
 }

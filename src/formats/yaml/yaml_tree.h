@@ -9,10 +9,14 @@
 
 namespace shm_injector::yaml {
 
-/// Byte offsets into the source text.
+/// Byte offsets into the source text. They are narrow because a tree holds millions of them.
 struct Span {
-  std::size_t begin = 0;
-  std::size_t end = 0;
+  Span() = default;
+  Span(std::size_t from, std::size_t to)
+      : begin(static_cast<std::uint32_t>(from)), end(static_cast<std::uint32_t>(to)) {}
+
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
 };
 
 struct Error {
@@ -31,17 +35,21 @@ struct Field;
 /// The copy that an alias stands for keeps the positions of its anchor.
 struct Node {
   Type type = Type::kNull;
-  std::string text;  ///< A string's value, or another scalar as JSON writes it.
+  std::uint32_t indexed_fields = 0;  ///< How many fields there were when `index_keys` ran.
+  std::string text;                  ///< A string's value, or another scalar as JSON writes it.
   std::vector<Node> items;
   std::vector<Field> fields;  ///< In source order, with no key twice.
 
   std::size_t line = 1;
   Span span;                  ///< Without its anchor and tag. Empty if nothing is written.
-  bool is_flow = false;       ///< A collection in brackets or braces.
   Span last_entry;            ///< The last item, or key and value, that is written in a collection.
   std::optional<Span> alias;  ///< Where the alias is written, if this is the copy for one.
+  bool is_flow = false;       ///< A collection in brackets or braces.
 
   [[nodiscard]] bool is_collection() const { return type == Type::kList || type == Type::kMap; }
+
+  /// Lets `find` search a large map in logarithmic time, for as long as its keys stay the same.
+  void index_keys();
 
   /// Null unless this is a map with that key.
   [[nodiscard]] const Field* find(std::string_view key) const;
@@ -54,7 +62,8 @@ struct Field {
   std::string key;
   std::size_t line = 1;
   Span key_span;
-  std::optional<Span> merge;  ///< Where the `<<` is written, if one brought this field in.
+  std::optional<Span> merge;      ///< Where the `<<` is written, if one brought this field in.
+  std::uint32_t index_entry = 0;  ///< In field N of an indexed map, where the Nth smallest key is.
   Node value;
 };
 

@@ -14,18 +14,17 @@ namespace {
 
 struct FileReview {
   std::vector<WorkloadReport> workloads;
-  std::vector<nlohmann::json> patches;  ///< One for each document.
+  std::vector<yaml::Patch> patches;
 };
 
 FileReview review_file(const yaml::File& file, const ManifestOptions& options, Actor actor) {
   FileReview result;
   JsonParser parser;
-  for (const yaml::Node& document : file.documents) {
-    auto& patch = result.patches.emplace_back(nlohmann::json::array());
-    for (const PodTemplate& pods : find_pod_templates(document)) {
+  for (std::size_t document = 0; document < file.documents.size(); ++document) {
+    for (const PodTemplate& pods : find_pod_templates(file.documents[document])) {
       auto review = review_template(pods, options, actor, parser);
       result.workloads.push_back(std::move(review.report));
-      for (auto& operation : review.patch) patch.push_back(std::move(operation));
+      if (!review.patch.empty()) result.patches.push_back({document, review.patch.dump()});
     }
   }
   return result;
@@ -44,7 +43,7 @@ bool Injection::changes() const { return std::ranges::any_of(workloads, &Workloa
 
 std::expected<Injection, yaml::Error> inject_manifests(std::string_view bytes,
                                                        const ManifestOptions& options) {
-  const auto file = yaml::read_file(bytes);
+  auto file = yaml::read_file(bytes);
   if (!file) return std::unexpected(file.error());
   FileReview review = review_file(*file, options, Actor::kAuthor);
   for (const auto& workload : review.workloads) {
@@ -52,12 +51,14 @@ std::expected<Injection, yaml::Error> inject_manifests(std::string_view bytes,
     return std::unexpected(yaml::Error{
         workload.line, std::format("{}/{}: {}", workload.kind, workload.name, workload.sentence)});
   }
-  return yaml::apply_patches(*file, review.patches).transform([&](std::string text) {
-    return Injection{.text = std::move(text),
-                     .encoding = file->encoding,
-                     .is_json = file->is_json,
-                     .workloads = std::move(review.workloads)};
-  });
+  Injection injection{.encoding = file->encoding,
+                      .is_json = file->is_json,
+                      .workloads = std::move(review.workloads)};
+  return yaml::apply_patches(*std::move(file), std::move(review.patches))
+      .transform([&](std::string text) {
+        injection.text = std::move(text);
+        return std::move(injection);
+      });
 }
 
 }  // namespace shm_injector

@@ -24,7 +24,7 @@ std::string edited(std::string_view text,
   for (const auto& [path, value] : additions) {
     patch.push_back({{"op", "add"}, {"path", path}, {"value", json::parse(value)}});
   }
-  const auto result = apply_patches(read_file(text).value(), std::vector<json>(1, patch));
+  const auto result = apply_patches(read_file(text).value(), {{0, patch.dump()}});
   return result ? *result : result.error().text();
 }
 

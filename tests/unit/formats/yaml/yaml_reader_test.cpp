@@ -75,6 +75,30 @@ TEST_CASE("every document is read, empty ones too") {
   CHECK(read("# top\n---\na: 1\n---\n---\nb: 2\n...\n") == R"({"a":1} null {"b":2})");
 }
 
+TEST_CASE("a comment may touch the separator, as it may for kubectl") {
+  CHECK(read("a: 1\n---# next: [\nb: 2\r\n---#\r\n{c: 3}") == R"({"a":1} {"b":2} {"c":3})");
+  CHECK(read("---# first\na: |\n  ---# text\n---# empty") == R"({"a":"---# text\u000a"} null)");
+}
+
+TEST_CASE("a document in braces keeps its positions") {
+  const std::string before = GENERATE("", "# top\n\n", "---\n", "a: 1\n--- # why\r\n# more\n  ");
+  const auto file = read_file(before + "{k: v,\n z: [1]}\n");
+  REQUIRE(file);
+  CHECK(file->documents.back().span.begin == before.size());
+  CHECK(file->documents.back()["z"].span.begin == file->text.find("[1]"));
+}
+
+TEST_CASE("every key of a large map is found, in its copies too") {
+  std::string fields;
+  for (int i = 500; i > 0; --i) fields += "k" + std::to_string(i) + ": " + std::to_string(i) + ", ";
+  const auto file = read_file("[&big {" + fields + "}, *big, {other: 0, <<: *big}]");
+  for (const Node& map : file.value().documents.at(0).items) {
+    for (const Field& field : map.fields) CHECK(map.find(field.key) == &field);
+    CHECK(map["k77"].text == "77");
+    for (const char* absent : {"", "k", "k0", "k501", "z"}) CHECK(map.find(absent) == nullptr);
+  }
+}
+
 TEST_CASE("JSON may be a stream, with tabs and surrogate pairs") {
   CHECK(read("{\n\t\"a\": \"\\ud83d\\ude00\"\n}\n{\"b\":[1.0,null,true]}") ==
         "{\"a\":\"\U0001F600\"} {\"b\":[1,null,true]}");
