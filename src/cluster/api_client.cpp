@@ -54,6 +54,7 @@ ApiClient::ApiClient(const ApiAccess& access)
 
 nlohmann::json ApiClient::get(const std::string& path) {
   const auto result = client_.get(path);
+  if (result) server_time_ = result->date;
   check(result, "GET", path);
   auto object = nlohmann::json::parse(result->body, nullptr, /*allow_exceptions=*/false);
   // Not the parser's own error, which quotes the text: that could be a key.

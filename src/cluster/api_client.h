@@ -1,8 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -42,6 +44,9 @@ class Api {
   /// A JSON patch if `body` is an array, and otherwise a merge patch. Never server-side apply,
   /// whose field ownership breaks Helm 4's upgrades.
   virtual void patch(const std::string& path, const nlohmann::json& body) = 0;
+
+  /// The API server's time when it last answered a `get`.
+  [[nodiscard]] virtual std::optional<std::chrono::sys_seconds> server_time() const = 0;
 };
 
 /// One connection, with the token and the CA as they are now. Both rotate, so keep it briefly.
@@ -51,6 +56,9 @@ class ApiClient final : public Api {
 
   nlohmann::json get(const std::string& path) override;
   void patch(const std::string& path, const nlohmann::json& body) override;
+  [[nodiscard]] std::optional<std::chrono::sys_seconds> server_time() const override {
+    return server_time_;
+  }
 
   /// Calls `on_event` whenever the named object may have changed, for about a minute.
   void watch(const std::string& collection, const std::string& name,
@@ -61,6 +69,7 @@ class ApiClient final : public Api {
 
  private:
   HttpsClient client_;
+  std::optional<std::chrono::sys_seconds> server_time_;
 };
 
 }  // namespace shm_injector::cluster

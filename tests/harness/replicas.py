@@ -99,10 +99,10 @@ class LocalRelease:
     def create_registration(self):
         self.cluster.call("POST", REGISTRATIONS, self.bare_registration())
 
-    def start_replica(self, *flags):
+    def start_replica(self, *flags, api_port=None):
         api = {
             "KUBERNETES_SERVICE_HOST": "127.0.0.1",
-            "KUBERNETES_SERVICE_PORT": str(self.cluster.server.port),
+            "KUBERNETES_SERVICE_PORT": str(api_port or self.cluster.server.port),
         }
         flags += ("--cert-secret", "tls", "--webhook-configuration", self.name)
         flags += ("--dns-name", "127.0.0.1", "--service-account-dir", self.account)

@@ -2,12 +2,21 @@
 
 #include <httplib.h>
 
+#include <sstream>
+
 namespace shm_injector {
 namespace {
 
+std::optional<std::chrono::sys_seconds> date_of(const httplib::Response& response) {
+  std::istringstream header(response.get_header_value("Date"));
+  std::chrono::sys_seconds date;
+  if (header >> std::chrono::parse("%a, %d %b %Y %T GMT", date)) return date;
+  return std::nullopt;
+}
+
 HttpsClient::Result to_result(httplib::Result result) {
   if (!result) return std::unexpected(httplib::to_string(result.error()));
-  return {{result->status, std::move(result->reason), std::move(result->body)}};
+  return {{result->status, std::move(result->reason), std::move(result->body), date_of(*result)}};
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -30,6 +31,7 @@ class HttpsClient {
     int status = 0;
     std::string reason;
     std::string body;
+    std::optional<std::chrono::sys_seconds> date;  ///< The server's time, if it gave one.
   };
 
   /// The error says why there was no reply.

@@ -31,13 +31,17 @@ ManagedCertificates::ManagedCertificates(const ManagedSettings& settings, Certif
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void ManagedCertificates::run(const std::stop_token& stop) {
+  // A step of the node's clock must not reach the certificates while the API server is away.
+  const auto own_time = [wall = std::chrono::system_clock::now(), start = steady_clock::now()] {
+    return std::chrono::floor<std::chrono::seconds>(wall + (steady_clock::now() - start));
+  };
   auto next_pass = steady_clock::now();
   bool in_order = false;
   while (!stop.stop_requested()) {
     const bool changed = wait_for_change(stop, kTick);
-    const bool due = in_order && reconciler_.is_due(current_time());
+    const bool due = in_order && reconciler_.is_due(own_time());
     if (stop.stop_requested() || (!changed && !due && steady_clock::now() < next_pass)) continue;
-    in_order = reconciler_.reconcile(current_time());
+    in_order = reconciler_.reconcile(own_time());
     next_pass = steady_clock::now() + (in_order ? kResyncInterval : kRetryDelay);
     pause_for(stop, kLeastInterval);
   }

@@ -14,6 +14,9 @@ constexpr std::chrono::seconds kWaitForOthers{5};
 /// How long API servers get to see a caBundle before we call ourselves ready: one to two seconds,
 /// since times are whole seconds.
 constexpr std::chrono::seconds kSettleTime{2};
+/// A reply can be this old when we read it, so a time up to this much earlier proves nothing.
+constexpr std::chrono::seconds kOldestReply{10};
+constexpr std::chrono::minutes kNotableSkew{1};
 
 bool every_entry_trusts(const cluster::RegisteredBundles& registration,
                         const std::vector<Certificate>& authorities) {
@@ -43,9 +46,9 @@ std::string_view describe_write(const Credentials& stored, const Credentials& me
 Reconciler::Reconciler(ManagedSettings settings, Connect connect, CertificateStore& store)
     : settings_(std::move(settings)), connect_(std::move(connect)), store_(store) {}
 
-bool Reconciler::reconcile(Time now) {
+bool Reconciler::reconcile(Time own_time) {
   try {
-    if (sync_with_cluster(now)) {
+    if (sync_with_cluster(own_time)) {
       if (!std::exchange(last_failure_, "").empty()) log::info("certificates are in order again");
       return true;
     }
@@ -56,21 +59,25 @@ bool Reconciler::reconcile(Time now) {
   } catch (const std::exception& error) {
     note_failure(error.what());
   }
+  const Time now = own_time + clock_correction_;
   credentials_ = renew_leaf(credentials_, settings_.renewal, now);
   serve(/*is_trusted=*/false, now);
   return false;
 }
 
-bool Reconciler::is_due(Time now) const {
+bool Reconciler::is_due(Time own_time) const {
+  const Time now = own_time + clock_correction_;
   return !credentials_.leaf || !store_.status().ready ||
          is_renewal_due(credentials_, settings_.renewal, now, next_published_since_);
 }
 
-bool Reconciler::sync_with_cluster(Time now) {
+bool Reconciler::sync_with_cluster(Time own_time) {
   const auto connection = connect_();
   cluster::Api& api = *connection;
   // In this order, a replica that read an old Secret cannot overwrite a newer caBundle.
   const auto registration = cluster::read_registration(api, settings_.registration);
+  if (const auto time = api.server_time()) set_clock(*time, own_time);
+  const Time now = own_time + clock_correction_;
   const auto secret = cluster::read_secret(api, settings_.access.namespace_name, settings_.secret);
   note_secret_missing(!secret);
   if (!registration || !every_entry_trusts(*registration, credentials_.authorities())) {
@@ -86,6 +93,15 @@ bool Reconciler::sync_with_cluster(Time now) {
   }
   publish(api, *registration, now);
   return agreed;
+}
+
+void Reconciler::set_clock(Time server_time, Time own_time) {
+  const auto error = server_time - (own_time + clock_correction_);
+  if (error <= std::chrono::seconds(0) && -error <= kOldestReply) return;
+  clock_correction_ += error;
+  if (std::chrono::abs(error) < kNotableSkew) return;
+  log::warn("our clock differs from the API server's; certificates follow the API server's",
+            {{"seconds_ahead", std::to_string(-error.count())}});
 }
 
 bool Reconciler::agree_through_secret(cluster::Api& api, const cluster::Secret& secret,

@@ -2,12 +2,18 @@
 
 import base64
 import contextlib
+import datetime
+import shutil
 import ssl
+import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import eventually
+from harness.certificates import make_pair
 from harness.replicas import LocalRelease
+from harness.shifted_clock import shifted_clock
 from harness.sockets import plain
 from harness.webhook import is_injecting
 
@@ -178,3 +184,21 @@ def test_missing_permissions_are_named_in_the_log(cluster, release):
     replica = release.start_replica()
     replica.wait_for_log('cannot get resource \\"secrets\\"')
     assert not replica.is_ready()
+
+
+@pytest.mark.parametrize("days_ahead", [2 / 24, -100], ids=["2 hours ahead", "100 days behind"])
+def test_certificates_follow_the_api_servers_clock(cluster, release, tmp_path, days_ahead):
+    """The Secret starts with keys that are dated by the replica's clock."""
+    release.start(1)
+    release.replicas.pop().stop()
+    pair, shift = make_pair(tmp_path), -datetime.timedelta(days=days_ahead)
+    shutil.copy(pair.certificate, release.account / "ca.crt")
+    with shifted_clock(cluster, pair, shift) as port:
+        replica = release.start_replica(api_port=port)
+        eventually(replica.is_ready, "the replica to be ready")
+    (tmp_path / "bundle.pem").write_text(release.ca_bundles()[0])
+    presented = ssl.get_server_certificate(("127.0.0.1", replica.port))
+    api_time = str(int(time.time() + shift.total_seconds()))
+    verify = ["openssl", "verify", "-attime", api_time, "-CAfile", tmp_path / "bundle.pem"]
+    subprocess.run(verify, input=presented, text=True, check=True)
+    replica.wait_for_log("our clock differs from the API server's")

@@ -1,6 +1,7 @@
 #include "webhook/certificates/reconciler.h"
 
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <fstream>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -25,6 +26,7 @@ struct Objects {
       {kRegistration, json::parse(R"({"metadata": {"resourceVersion": "1"},
                                       "webhooks": [{"clientConfig": {}}, {"clientConfig": {}}]})")}};
   std::function<void()> before_next_write;
+  std::optional<Time> time;  ///< What the replies carry.
   bool reachable = true;
   int writes = 0;
 
@@ -58,6 +60,8 @@ class FakeApi final : public cluster::Api {
     version = std::to_string(1 + ++objects_.writes);
     objects_.stored[path] = patched;
   }
+
+  [[nodiscard]] std::optional<Time> server_time() const override { return objects_.time; }
 
  private:
   Objects& objects_;
@@ -148,6 +152,44 @@ TEST_CASE("a newcomer makes a new CA if nobody fills an emptied Secret in five s
   CHECK_FALSE(newcomer.pass(kFirstPass + 4s));
   CHECK(newcomer.pass(kFirstPass + 5s));
   CHECK(objects.trusts(newcomer.serving()));
+}
+
+TEST_CASE("a replica whose clock is wrong follows the API server's") {
+  const std::chrono::seconds skew =
+      GENERATE(as<std::chrono::seconds>{}, 2h, -2h, days(4000), -days(100));
+  Objects objects{.time = kFirstPass};
+  Replica replica(objects);
+  CHECK(replica.pass(kFirstPass + skew));
+  CHECK(objects.trusts(replica.serving()));
+  CHECK(replica.serving().certificate().not_after() == kFirstPass + days(90));
+
+  SECTION("a replica with a right clock takes up its keys unchanged") {
+    CHECK(Replica(objects).pass());
+    CHECK(objects.writes == 2);
+  }
+  SECTION("it renews on time, even while the API server is away") {
+    CHECK(replica.pass(kFirstPass + skew + 2s));
+    CHECK_FALSE(replica.reconciler.is_due(kFirstPass + skew + days(59)));
+    CHECK(replica.reconciler.is_due(kFirstPass + skew + days(60)));
+    objects.reachable = false;
+    CHECK_FALSE(replica.pass(kFirstPass + skew + days(60)));
+    CHECK(replica.serving().certificate().not_after() == kFirstPass + days(150));
+  }
+}
+
+TEST_CASE("keys that were dated by a wrong clock are replaced") {
+  const Time wrong =
+      GENERATE(as<Time>{}, kFirstPass + 2h, kFirstPass - days(100), kFirstPass - days(4000));
+  Objects objects;
+  REQUIRE(Replica(objects).pass(wrong));
+  objects.time = kFirstPass;
+  Replica replica(objects);
+  CHECK(replica.pass(wrong));
+  CHECK(objects.trusts(replica.serving()));
+  CHECK(replica.serving().certificate().is_valid_at(kFirstPass));
+  const auto authority =
+      base64_decode(objects.stored[kSecret]["data"]["ca.crt"].get<std::string>());
+  CHECK(Certificate::parse_all(authority.value())->front().is_valid_at(kFirstPass));
 }
 
 TEST_CASE("a Secret that version 0.1.0 wrote opens whole, and is not rewritten") {
