@@ -57,6 +57,7 @@ format:
 	$(with) lint scripts/lint format
 
 manifests:
+	$(with) test python scripts/render_platforms.py
 	$(with) cluster scripts/render-manifests
 
 package: build

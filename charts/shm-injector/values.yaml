@@ -19,8 +19,9 @@ webhook:
   failurePolicy: Ignore
   # What each pod waits if the webhook hangs.
   timeoutSeconds: 3
-  # Empty means the namespaces labelled shm-injector.io/enabled=true. A selector replaces that;
-  # kube-system and the release's namespace stay excluded. For every Kubeflow profile:
+  # Empty means the namespaces whose label shm-injector.io/enabled is true, auto or all. A selector
+  # replaces the label, and config.match.auto or config.match.all then sets the level. kube-system
+  # and the release's namespace stay excluded. For every Kubeflow profile:
   #   namespaceSelector: {matchLabels: {app.kubernetes.io/part-of: kubeflow-profile}}
   namespaceSelector: {}
   # These two keep calls from being made, and so hide objects from the presets. They apply to both

@@ -55,6 +55,7 @@ struct Decision {
   std::string main_container;         ///< Empty if the decision did not get as far as choosing one.
   std::optional<Bytes> size;          ///< The sizeLimit at /dev/shm once the changes are made.
   Changes changes;
+  std::string matched;  ///< What made it ML, as `find_match` words it.
 };
 
 /// How a new volume is marked. The default marks it as the webhook's own.

@@ -12,6 +12,8 @@ inline constexpr std::string_view kSize = "shm-injector.io/size";
 inline constexpr std::string_view kInject = "shm-injector.io/inject";
 inline constexpr std::string_view kApplied = "shm-injector.io/applied";
 inline constexpr std::string_view kReason = "shm-injector.io/reason";
+/// Written by the chart's fallback policy, on a pod that it patched in the webhook's place.
+inline constexpr std::string_view kFallback = "shm-injector.io/fallback";
 
 inline constexpr std::string_view kVolumeName = "shm-injector";
 inline constexpr std::string_view kShmPath = "/dev/shm";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -7,19 +8,18 @@
 #include <vector>
 
 #include "shm_injector/label_selector.h"
+#include "shm_injector/platforms.h"
 #include "shm_injector/quantity.h"
 
 namespace shm_injector {
 
-/// A platform's workloads, known by the labels that its controller puts on their Pods.
-struct Preset {
-  std::string_view name;
-  bool matches_notebooks = false;
-  std::vector<LabelSelector> selectors;  ///< Any one is enough.
-};
+/// The values of a namespace's label. Each takes in the pods of the one before.
+enum class Level : std::uint8_t { kTrue, kAuto, kAll };
 
-const std::vector<Preset>& known_presets();
-std::vector<std::string> known_preset_names();
+inline constexpr std::array kLevels = {Level::kTrue, Level::kAuto, Level::kAll};
+
+/// "true", "auto" or "all".
+std::string_view level_name(Level level);
 
 enum class Mode : std::uint8_t { kApply, kReport };
 
@@ -35,10 +35,12 @@ struct SizeRules {
 };
 
 struct MatchRules {
-  std::vector<std::string> presets = known_preset_names();
+  std::vector<std::string> presets = default_presets();
   std::vector<LabelSelector> selectors;
   bool accelerators = false;
   bool all = false;
+  bool automatic = false;           ///< `match.auto`.
+  std::vector<std::string> images;  ///< Globs, as `image_matches` reads them.
 };
 
 /// The settings in force in one namespace. Default-constructed, they are the product's defaults.
@@ -47,13 +49,11 @@ struct Rules {
   SizeRules size;
   Existing existing = Existing::kCap;
   MatchRules match;
-  std::vector<std::string> helper_containers = {"istio-proxy", "linkerd-proxy",      "queue-proxy",
-                                                "oauth-proxy", "kube-rbac-proxy",    "vault-agent",
-                                                "wait",        "gke-gcsfuse-sidecar"};
-  std::vector<std::string> accelerator_resources = {  ///< Globs.
-      "nvidia.com/gpu",         "nvidia.com/gpu.shared", "nvidia.com/mig-*", "amd.com/gpu",
-      "intel.com/gpu",          "gpu.intel.com/i915",    "gpu.intel.com/xe", "habana.ai/gaudi",
-      "aws.amazon.com/neuron*", "google.com/tpu"};
+  std::vector<std::string> helper_containers = default_helper_containers();          ///< Globs.
+  std::vector<std::string> accelerator_resources = default_accelerator_resources();  ///< Globs.
+
+  /// These rules, matching at least what that level does.
+  [[nodiscard]] Rules at(Level level) const;
 };
 
 struct NamespaceRules {
@@ -67,6 +67,9 @@ struct Policy {
 
   /// The first entry of `namespaces` that matches, or else the defaults.
   [[nodiscard]] const Rules& rules_for(std::string_view namespace_name) const;
+
+  /// This policy, matching at least what that level does in every namespace.
+  [[nodiscard]] Policy at(Level level) const;
 };
 
 }  // namespace shm_injector

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "shm_injector/policy.h"
@@ -10,7 +11,11 @@
 
 namespace shm_injector {
 
-/// Whether the workload has our label or size annotation, or matches the rules.
+/// Nothing if the workload is not ML. Otherwise what makes it so, in words that are ours or the
+/// configuration's: "preset:kserve", "accelerator:nvidia.com/gpu", "image:vllm", "selector" or
+/// "volume". It is empty for our own label or size annotation, and where only `match.all` applies.
+std::optional<std::string> find_match(const Workload& workload, const Rules& rules);
+
 bool is_ml(const Workload& workload, const Rules& rules);
 
 struct Exclusion {
@@ -21,10 +26,15 @@ struct Exclusion {
 /// Why a workload must get no patch at all even if it is ML, or nothing if it may get one.
 std::optional<Exclusion> find_exclusion(const Workload& workload);
 
-/// The largest count among the accelerator resources, since some plugins name one device twice.
+/// The largest count among the accelerator resources, since some plugins name one device twice. A
+/// resource that counts memory or cores stands for one. With no such resource, each claim counts.
 std::int64_t accelerator_count(const Container& container, const Rules& rules);
 
+/// Whether the rules list its name. A container that asks for an accelerator by name is no helper.
 bool is_helper(const Container& container, const Rules& rules);
+
+/// The same, or else a helper of a platform that the workload belongs to.
+bool is_helper(const Workload& workload, const Container& container, const Rules& rules);
 
 /// The container whose memory the size follows. Null only if there is no app container.
 const Container* find_main_container(const Workload& workload, const Rules& rules);

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "shm_injector/policy.h"
 #include "shm_injector/workload.h"
@@ -11,6 +12,9 @@ namespace shm_injector {
 /// What a container gets with no volume.
 inline constexpr Bytes kRuntimeDefaultSize = 64 * kMi;
 
+/// How the sentence of a size that `size.max` lowered ends.
+inline constexpr std::string_view kLoweredToMaximum = "the configured maximum";
+
 struct Sizing {
   Bytes size = 0;  ///< Whole MiB. Zero if the limit leaves no room.
   bool from_annotation = false;
@@ -19,18 +23,28 @@ struct Sizing {
   std::optional<std::string> warning;
   /// What is wrong with the size annotation, if it cannot be used and so counts as absent.
   std::optional<std::string> annotation_fault;
+  std::optional<Bytes> requested;  ///< What an annotation asked for, before any lowering.
 };
 
-/// The size for a volume of ours: from the annotation, or else from the main container's memory.
+/// The size for a volume of ours: from our annotation, or CRI-O's, or the main container's memory.
 Sizing work_out_size(const Workload& workload, const Container& main, const Rules& rules);
 
 /// The most that a volume may hold and still let a container with this limit restart, in whole MiB.
 Bytes size_ceiling(Bytes memory_limit);
 
+/// The least memory limit, in whole MiB, whose ceiling is at least this size.
+Bytes limit_with_room_for(Bytes size);
+
 /// Whether filling a volume of this size brings the OOM killer before it brings an error.
 constexpr bool reaches_limit(Bytes size, std::optional<Bytes> memory_limit) {
   return memory_limit && size >= *memory_limit;
 }
+
+/// Whether a platform sized the volume at the memory limit, and is known to stay well inside it.
+bool is_safe_at_limit(const Workload& workload, const Container& main, const Volume& volume);
+
+/// Whether a size that someone chose is a quarter or less of the one that we would give.
+constexpr bool is_far_below(Bytes size, Bytes ours) { return size <= ours / 4; }
 
 /// Whether the size is a whole number of pages. A full volume that is not gets its pod evicted.
 bool is_page_aligned(Bytes size);

@@ -30,4 +30,6 @@ std::string listed_with_and(const std::vector<std::string>& words);
 /// `*` matches any run of characters and `?` any one.
 bool glob_matches(std::string_view pattern, std::string_view text);
 
+bool any_glob_matches(const std::vector<std::string>& patterns, std::string_view text);
+
 }  // namespace shm_injector

@@ -34,6 +34,10 @@ struct Container {
   std::map<std::string, std::int64_t, std::less<>> extended_resources;
   std::vector<Mount> mounts;
   bool has_device_at_shm = false;
+  std::string image;
+  /// Devices that no resource names: DRA claims, and fractions of a GPU asked for by annotation.
+  std::int64_t device_claims = 0;
+  std::int64_t gpu_fractions = 0;
 
   /// The mount that the container sees at /dev/shm, or null. The last one hides any before it.
   [[nodiscard]] const Mount* shm_mount() const;
@@ -74,6 +78,8 @@ struct Workload {
   std::optional<Bytes> pod_memory_limit;
   std::vector<Container> containers;  ///< Init containers first.
   std::vector<Volume> volumes;
+  std::optional<Bytes> pod_memory_request;
+  std::optional<Bytes> crio_size;  ///< What CRI-O's annotation asks for, if that is a valid size.
 
   [[nodiscard]] std::optional<std::string_view> label(std::string_view key) const;
   [[nodiscard]] std::optional<std::string_view> annotation(std::string_view key) const;

@@ -123,8 +123,15 @@ class VolumePlanner {
 
   void work_out_again(const Volume& volume, SizedBy sized_by) {
     if (sizing_.warning) decision_.warnings.push_back(*sizing_.warning);
-    resize(volume, sized_by == SizedBy::kOurAddition ? Verb::kAdded : Verb::kResized, sizing_.size,
-           sizing_.sentence);
+    const Verb verb = sized_by == SizedBy::kOurAddition ? Verb::kAdded : Verb::kResized;
+    if (sizing_.from_annotation || sizing_.size >= kRuntimeDefaultSize) {
+      resize(volume, verb, sizing_.size, sizing_.sentence);
+    } else if (limit_ && size_ceiling(*limit_) < kRuntimeDefaultSize) {
+      resize(volume, verb, size_ceiling(*limit_), ceiling_sentence());
+    } else {
+      // The volume cannot be taken away, and must not leave the pod worse off than none would.
+      resize(volume, verb, kRuntimeDefaultSize, sizing_.sentence + ", raised to the default 64Mi");
+    }
   }
 
   /// Such a Pod's annotations date from the day its StatefulSet was made, but its spec is current.
@@ -156,6 +163,8 @@ class VolumePlanner {
     } else if (const Container* other = find_other_user(volume)) {
       leave_uncapped(Reason::kUncappedShared,
                      std::format("container {} mounts it too", in_quotes(other->name)), volume);
+    } else if (const Mount* mount = find_other_use(volume)) {
+      leave_uncapped(Reason::kUncappedShared, "it also backs " + in_quotes(mount->path), volume);
     } else {
       return resize(volume, Verb::kCapped, size_ceiling(*limit_), ceiling_sentence());
     }
@@ -165,10 +174,19 @@ class VolumePlanner {
 
   [[nodiscard]] const Container* find_other_user(const Volume& volume) const {
     const auto found = std::ranges::find_if(workload_.containers, [&](const Container& container) {
-      return &container != &main_ && !is_helper(container, rules_) &&
-             std::ranges::contains(container.mounts, volume.name, &Mount::volume);
+      return &container != &main_ &&
+             std::ranges::contains(container.mounts, volume.name, &Mount::volume) &&
+             !is_helper(workload_, container, rules_);
     });
     return found == workload_.containers.end() ? nullptr : &*found;
+  }
+
+  /// A cap would limit whatever else the volume holds, such as /tmp through a subPath.
+  [[nodiscard]] const Mount* find_other_use(const Volume& volume) const {
+    const auto found = std::ranges::find_if(main_.mounts, [&](const Mount& mount) {
+      return mount.volume == volume.name && mount.path != keys::kShmPath;
+    });
+    return found == main_.mounts.end() ? nullptr : &*found;
   }
 
   void leave_uncapped(Reason reason, std::string_view cause, const Volume& volume) {
@@ -240,18 +258,23 @@ class VolumePlanner {
   Decision decision_;
 };
 
+Decision refusal(const Exclusion& cause) {
+  return {.reason = cause.reason, .sentence = std::string(cause.sentence)};
+}
+
 }  // namespace
 
 Decision decide(const Workload& workload, const Rules& rules, const Marking& marking) {
   const auto exclusion = find_exclusion(workload);
-  const bool opted_out = exclusion && exclusion->reason == Reason::kOptedOut;
-  if (!opted_out && !is_ml(workload, rules)) {
-    return {.reason = Reason::kNotMl, .sentence = "no label, annotation or rule marks it as ML"};
-  }
-  if (exclusion) return {.reason = exclusion->reason, .sentence = std::string(exclusion->sentence)};
+  if (exclusion && exclusion->reason == Reason::kOptedOut) return refusal(*exclusion);
+  auto match = find_match(workload, rules);
+  if (!match) return refusal({Reason::kNotMl, "no label, annotation or rule marks it as ML"});
   const Container* main = find_main_container(workload, rules);
-  if (main == nullptr) return {.reason = Reason::kNoContainers, .sentence = "it has no containers"};
-  return VolumePlanner(workload, *main, rules, marking).plan();
+  Decision decision = exclusion         ? refusal(*exclusion)
+                      : main == nullptr ? refusal({Reason::kNoContainers, "it has no containers"})
+                                        : VolumePlanner(workload, *main, rules, marking).plan();
+  decision.matched = *std::move(match);
+  return decision;
 }
 
 }  // namespace shm_injector

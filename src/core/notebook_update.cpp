@@ -164,7 +164,8 @@ Decision decide_notebook_update(const Workload& before, const Workload& after, c
   if (!decision.changes.empty()) {
     decision.reason = Reason::kRestored;
     decision.sentence = "put back what the update dropped, so that the notebook keeps running";
-  } else if (is_ml(after, rules)) {
+  } else if (auto match = find_match(after, rules)) {
+    decision.matched = *std::move(match);
     decision.reason = Reason::kNotebookRunning;
     decision.sentence = "a change would restart the running notebook";
   } else {

@@ -19,7 +19,7 @@ Bytes saturating_product(Bytes size, std::int64_t count) {
   return count != 0 && size > kMax / count ? kMax : size * count;
 }
 
-Sizing derive_without_limit(const Container& main, const Rules& rules) {
+Sizing derive_without_limit(const Workload& workload, const Container& main, const Rules& rules) {
   const auto name = in_quotes(main.name);
   Sizing largest{.size = rules.size.fallback,
                  .sentence = std::format("the default, as container {} has no memory limit", name)};
@@ -31,11 +31,12 @@ Sizing derive_without_limit(const Container& main, const Rules& rules) {
         .sentence = std::format("{} per accelerator, as container {} has {} and no memory limit",
                                 describe_size(rules.size.per_accelerator), name, accelerators)};
   }
-  const Bytes request = main.memory_request.value_or(0);
+  const Bytes request = main.memory_request.value_or(workload.pod_memory_request.value_or(0));
   if (const Bytes size = rules.size.percent.of(request); size > largest.size) {
     largest = {.size = size,
-               .sentence = std::format("{} of the {} memory request of container {}",
-                                       rules.size.percent.text(), describe_size(request), name)};
+               .sentence = std::format("{} of the {} memory request of {}",
+                                       rules.size.percent.text(), describe_size(request),
+                                       main.memory_request ? "container " + name : "the pod")};
   }
   return largest;
 }
@@ -46,7 +47,7 @@ Sizing derive(const Workload& workload, const Container& main, const Rules& rule
       limit
           ? Sizing{.size = rules.size.percent.of(*limit),
                    .sentence = rules.size.percent.text() + " of " + describe_limit(workload, main)}
-          : derive_without_limit(main, rules);
+          : derive_without_limit(workload, main, rules);
   if (rules.size.min && sizing.size < *rules.size.min) {
     sizing.size = *rules.size.min;
     sizing.sentence += ", raised to the configured minimum";
@@ -59,25 +60,35 @@ Sizing derive(const Workload& workload, const Container& main, const Rules& rule
 Sizing work_out_size(const Workload& workload, const Container& main, const Rules& rules) {
   const auto limit = workload.memory_limit_of(main);
   const auto annotation = workload.annotation(keys::kSize);
-  const auto shown = [&] {
+  const auto asked =
+      annotation.transform([&](auto text) { return parse_size_annotation(text, limit); });
+  const auto our_annotation = [&] {
     return std::format("{} {}", keys::kSize, in_quotes(*annotation, kShownAnnotationBytes));
   };
 
   Sizing sizing;
-  if (!annotation) {
-    sizing = derive(workload, main, rules);
-  } else if (const auto requested = parse_size_annotation(*annotation, limit)) {
-    sizing = {.size = *requested, .from_annotation = true, .sentence = "asked for by " + shown()};
+  std::string asker;
+  if (asked && *asked) {
+    sizing = {.from_annotation = true, .requested = **asked};
+    asker = our_annotation();
+  } else if (workload.crio_size) {
+    sizing = {.requested = workload.crio_size};
+    asker = std::format("CRI-O's size annotation ({})", describe_size(*workload.crio_size));
   } else {
     sizing = derive(workload, main, rules);
-    sizing.annotation_fault = std::format("{} {}", shown(), requested.error());
   }
+  if (sizing.requested) {
+    sizing.size = *sizing.requested;
+    sizing.sentence = "asked for by " + asker;
+  }
+  if (asked && !*asked)
+    sizing.annotation_fault = std::format("{} {}", our_annotation(), asked->error());
   sizing.size = whole_mebibytes(sizing.size);
 
   std::string lowered_to;
   if (rules.size.max && sizing.size > whole_mebibytes(*rules.size.max)) {
     sizing.size = whole_mebibytes(*rules.size.max);
-    lowered_to = "the configured maximum";
+    lowered_to = kLoweredToMaximum;
   }
   if (limit && sizing.size > size_ceiling(*limit)) {
     sizing.size = size_ceiling(*limit);
@@ -85,8 +96,8 @@ Sizing work_out_size(const Workload& workload, const Container& main, const Rule
   }
   if (!lowered_to.empty()) {
     sizing.sentence += ", lowered to " + lowered_to;
-    if (sizing.from_annotation) {
-      sizing.warning = std::format("{0} was lowered to {1}, {2}; write {1} or less", shown(),
+    if (sizing.requested) {
+      sizing.warning = std::format("{0} was lowered to {1}, {2}; write {1} or less", asker,
                                    format_quantity(sizing.size), lowered_to);
     }
   }
@@ -95,6 +106,18 @@ Sizing work_out_size(const Workload& workload, const Container& main, const Rule
 
 Bytes size_ceiling(Bytes memory_limit) {
   return whole_mebibytes(std::max(Percent(90).of(memory_limit), memory_limit - (2 * kGi)));
+}
+
+Bytes limit_with_room_for(Bytes size) {
+  // Clamped far above any machine, so that the sum cannot overflow.
+  const Bytes mebibytes = std::min((size - 1) / kMi + 1, kGi * kKi);
+  return (mebibytes * kMi) + std::min((mebibytes + 8) / 9 * kMi, 2 * kGi);
+}
+
+bool is_safe_at_limit(const Workload& workload, const Container& main, const Volume& volume) {
+  if (!volume.size_limit || volume.size_limit != workload.memory_limit_of(main)) return false;
+  const Preset* supplier = supplier_of(workload, volume);
+  return supplier != nullptr && supplier->shm.safe_at_limit;
 }
 
 bool is_page_aligned(Bytes size) { return size % (4 * kKi) == 0; }

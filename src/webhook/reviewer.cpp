@@ -19,6 +19,7 @@ void log_decision(const Answer& answer) {
                            {"outcome", outcome_code(outcome)},
                            {"reason", reason_code(decision.reason)},
                            {"size", decision.size.transform(format_quantity).value_or("")},
+                           {"matched", decision.matched},
                            {"cause", unreadable ? std::string_view(decision.sentence) : ""},
                            {"dry_run", subject.dry_run ? "true" : ""},
                            {"uid", subject.uid}});
@@ -26,13 +27,14 @@ void log_decision(const Answer& answer) {
 
 }  // namespace
 
-Reviewer::Reviewer(Policy policy, Metrics& metrics)
-    : policy_(std::move(policy)), metrics_(metrics) {}
+Reviewer::Reviewer(const Policy& policy, Metrics& metrics)
+    : policies_{policy, policy.at(Level::kAuto), policy.at(Level::kAll)}, metrics_(metrics) {}
 
-std::expected<std::string, std::string> Reviewer::review(std::string_view body) {
+std::expected<std::string, std::string> Reviewer::review(Level level, std::string_view body) {
+  const Policy& policy = policies_.at(std::to_underlying(level));
   const auto start = std::chrono::steady_clock::now();
   auto answer = parsers_.with_parser(
-      body.size(), [&](JsonParser& parser) { return answer_review(body, policy_, parser); });
+      body.size(), [&](JsonParser& parser) { return answer_review(body, policy, parser); });
   if (!answer) return std::unexpected(std::move(answer.error()));
   metrics_.count_answer(*answer, std::chrono::steady_clock::now() - start);
   log_decision(*answer);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <expected>
 #include <string>
 #include <string_view>
@@ -13,12 +14,12 @@ namespace shm_injector {
 /// Answers reviews from any thread, and records each decision in the log and the metrics.
 class Reviewer {
  public:
-  Reviewer(Policy policy, Metrics& metrics);
+  Reviewer(const Policy& policy, Metrics& metrics);
 
-  std::expected<std::string, std::string> review(std::string_view body);
+  std::expected<std::string, std::string> review(Level level, std::string_view body);
 
  private:
-  Policy policy_;
+  std::array<Policy, kLevels.size()> policies_;
   Metrics& metrics_;
   ParserPool parsers_;
 };

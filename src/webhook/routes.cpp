@@ -12,8 +12,9 @@ Page readiness(const ServerState& state) {
 }  // namespace
 
 PostRoutes review_routes(Reviewer& reviewer, decltype(PostRoutes::on_refused) on_refused) {
-  return {.paths = {"/mutate"},
-          .answer = [&reviewer](std::size_t /*route*/, auto body) { return reviewer.review(body); },
+  return {.paths = {"/mutate", "/mutate/auto", "/mutate/all"},  // In the order of kLevels.
+          .answer = [&reviewer](std::size_t route,
+                                auto body) { return reviewer.review(kLevels.at(route), body); },
           .on_refused = std::move(on_refused),
           .bad_body_reason = "bad-review"};
 }

@@ -10,7 +10,7 @@
 
 namespace shm_injector {
 
-/// What the API server calls: /mutate.
+/// What the API server calls: a path for each level, so that we need not read the namespace.
 PostRoutes review_routes(Reviewer& reviewer, decltype(PostRoutes::on_refused) on_refused);
 
 /// What the kubelet and Prometheus call: /healthz, /readyz and /metrics.

@@ -73,13 +73,25 @@ name: {{ include "shm-injector.clusterName" .root }}
 {{ include "shm-injector.labelsAndAnnotations" . }}
 {{- end -}}
 
-{{/* Excluding our own namespace lets the replicas start even under failurePolicy Fail. */}}
-{{- define "shm-injector.namespaceSelector" -}}
+{{/*
+The values of shm-injector.io/enabled that are registered, as JSON. A custom selector replaces the
+label, and then there is only the lowest level, which config.match can widen.
+*/}}
+{{- define "shm-injector.levels" -}}
 {{- $given := .Values.webhook.namespaceSelector -}}
-{{- $selector := dict "matchLabels" (dict "shm-injector.io/enabled" "true") -}}
+{{- or $given.matchLabels $given.matchExpressions | empty | ternary (list "true" "auto" "all") (list "true") | toJson -}}
+{{- end -}}
+
+{{/*
+From a dict of "root" and "level". Excluding our own namespace lets the replicas start even under
+failurePolicy Fail.
+*/}}
+{{- define "shm-injector.namespaceSelector" -}}
+{{- $given := .root.Values.webhook.namespaceSelector -}}
+{{- $selector := dict "matchLabels" (dict "shm-injector.io/enabled" .level) -}}
 {{- if or $given.matchLabels $given.matchExpressions }}{{ $selector = deepCopy $given }}{{ end -}}
 {{- $excluded := dict "key" "kubernetes.io/metadata.name" "operator" "NotIn"
-  "values" (list "kube-system" .Release.Namespace | uniq) -}}
+  "values" (list "kube-system" .root.Release.Namespace | uniq) -}}
 {{- set $selector "matchExpressions" (append ($selector.matchExpressions | default list) $excluded) | toYaml -}}
 {{- end -}}
 

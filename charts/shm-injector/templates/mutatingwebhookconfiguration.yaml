@@ -18,8 +18,10 @@ kind: MutatingWebhookConfiguration
 metadata:
   {{- include "shm-injector.clusterMetadata" (dict "root" . "annotations" $annotations) | nindent 2 }}
 webhooks:
+  {{- /* A namespace has one value of the label, so a pod gets one call. */}}
+  {{- range $level := include "shm-injector.levels" . | fromJsonArray }}
   {{- range $resource := $webhook.notebooks | ternary (list "pods" "notebooks") (list "pods") }}
-  - name: {{ $resource }}.shm-injector.io
+  - name: {{ if ne $level "true" }}{{ $level }}.{{ end }}{{ $resource }}.shm-injector.io
     rules:
       - resources: [{{ $resource }}]
         scope: Namespaced
@@ -40,7 +42,7 @@ webhooks:
       service:
         name: {{ include "shm-injector.fullname" $ }}
         namespace: {{ $.Release.Namespace | quote }}
-        path: /mutate
+        path: /mutate{{ if ne $level "true" }}/{{ $level }}{{ end }}
         port: 443
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -49,11 +51,12 @@ webhooks:
     failurePolicy: {{ $webhook.failurePolicy }}
     timeoutSeconds: {{ $webhook.timeoutSeconds }}
     namespaceSelector:
-      {{- include "shm-injector.namespaceSelector" $ | nindent 6 }}
+      {{- include "shm-injector.namespaceSelector" (dict "root" $ "level" $level) | nindent 6 }}
     {{- range $key := list "objectSelector" "matchConditions" }}
     {{- with get $webhook $key }}
     {{ $key }}:
       {{- toYaml . | nindent 6 }}
     {{- end }}
     {{- end }}
+  {{- end }}
   {{- end }}

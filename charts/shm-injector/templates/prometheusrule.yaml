@@ -1,6 +1,6 @@
 {{- if .Values.prometheusRule.enabled }}
 {{- $ours := printf "{namespace=%q}" .Release.Namespace }}
-{{- $failures := `apiserver_admission_webhook_fail_open_count{name=~"(pods|notebooks)[.]shm-injector[.]io"}` -}}
+{{- $failures := `apiserver_admission_webhook_fail_open_count{name=~"((auto|all)[.])?(pods|notebooks)[.]shm-injector[.]io"}` -}}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:

@@ -41,8 +41,35 @@ void override_size(const Setting& setting, SizeRules& size) {
   }
 }
 
+/// A name with any other character could never match, which is surely a mistake.
+std::vector<std::string> read_names(const Setting& setting, std::string_view also_allowed,
+                                    std::string_view expected) {
+  const auto allowed = std::string("abcdefghijklmnopqrstuvwxyz0123456789-").append(also_allowed);
+  std::vector<std::string> names;
+  for (const auto& item : setting.items()) {
+    const std::string& name = names.emplace_back(item.string());
+    if (name.empty() || name.find_first_not_of(allowed) != std::string::npos) {
+      item.fail_expecting(expected);
+    }
+  }
+  return names;
+}
+
+std::vector<std::string> read_image_globs(const Setting& setting) {
+  constexpr std::string_view kExpected =
+      "an image with no tag or digest, such as ml-team/trainer, with * and ? as wildcards";
+  for (const auto& item : setting.items()) {
+    const std::string pattern = item.string();
+    if (pattern.substr(pattern.rfind('/') + 1).contains(':') || pattern.starts_with('/') ||
+        pattern.ends_with('/')) {
+      item.fail_expecting(kExpected);
+    }
+  }
+  return read_names(setting, "._:/*?", kExpected);
+}
+
 void override_match(const Setting& setting, MatchRules& match) {
-  setting.allow_keys({"presets", "selectors", "accelerators", "all"});
+  setting.allow_keys({"presets", "selectors", "images", "accelerators", "auto", "all"});
   if (const auto presets = setting.find("presets")) {
     const auto known = known_preset_names();
     match.presets.clear();
@@ -54,6 +81,8 @@ void override_match(const Setting& setting, MatchRules& match) {
   }
   if (const auto accelerators = setting.find("accelerators"))
     match.accelerators = accelerators->boolean();
+  if (const auto images = setting.find("images")) match.images = read_image_globs(*images);
+  if (const auto automatic = setting.find("auto")) match.automatic = automatic->boolean();
   if (const auto all = setting.find("all")) match.all = all->boolean();
 }
 
@@ -67,20 +96,6 @@ void override_rules(const Setting& setting, Rules& rules) {
   }
   if (const auto size = setting.find("size")) override_size(*size, rules.size);
   if (const auto match = setting.find("match")) override_match(*match, rules.match);
-}
-
-/// A name with any other character could never match, which is surely a mistake.
-std::vector<std::string> read_names(const Setting& setting, std::string_view also_allowed,
-                                    std::string_view expected) {
-  const auto allowed = std::string("abcdefghijklmnopqrstuvwxyz0123456789-").append(also_allowed);
-  std::vector<std::string> names;
-  for (const auto& item : setting.items()) {
-    const std::string& name = names.emplace_back(item.string());
-    if (name.empty() || name.find_first_not_of(allowed) != std::string::npos) {
-      item.fail_expecting(expected);
-    }
-  }
-  return names;
 }
 
 std::vector<std::string> read_resource_globs(const Setting& setting) {
@@ -109,7 +124,8 @@ Policy read_policy(const Setting& root) {
   Policy policy;
   override_rules(root, policy.defaults);
   if (const auto helpers = root.find("helperContainers")) {
-    policy.defaults.helper_containers = read_names(*helpers, "", "a container's exact name");
+    policy.defaults.helper_containers =
+        read_names(*helpers, "*?", "a container's name, with * and ? as wildcards");
   }
   if (const auto resources = root.find("acceleratorResources")) {
     policy.defaults.accelerator_resources = read_resource_globs(*resources);

@@ -19,6 +19,12 @@ std::optional<Bytes> read_quantity(JsonView value) {
   return *quantity == 0 ? std::nullopt : quantity;
 }
 
+/// For another product's annotation, where a mistake is not ours to refuse the pod for.
+std::optional<std::int64_t> positive_quantity(JsonView value) {
+  const auto quantity = parse_quantity(trimmed(value.scalar_text()));
+  return quantity > 0 ? quantity : std::nullopt;
+}
+
 class Reader {
  public:
   Workload read(WorkloadKind kind, JsonView metadata, JsonView spec) && {
@@ -27,10 +33,12 @@ class Reader {
     workload_.host_ipc = spec["hostIPC"].boolean();
     workload_.os = spec["os"]["name"].string();
     workload_.pod_memory_limit = read_quantity(spec["resources"]["limits"]["memory"]);
+    workload_.pod_memory_request = read_quantity(spec["resources"]["requests"]["memory"]);
     read_node_requirements(spec);
     read_containers(spec["initContainers"], /*is_init=*/true);
     read_containers(spec["containers"], /*is_init=*/false);
     spec["volumes"].for_each_item([&](JsonView volume) { read_volume(volume); });
+    read_others_annotations(metadata["annotations"]);
     return std::move(workload_);
   }
 
@@ -59,6 +67,23 @@ class Reader {
       workload_.annotations.emplace(key,
                                     key.starts_with("shm-injector.io/") ? std::move(text) : "");
     });
+  }
+
+  void read_others_annotations(JsonView annotations) {
+    if (workload_.annotations.empty()) return;
+    for (const char* key : {"io.kubernetes.cri-o.ShmSize", "shm-size.crio.io"}) {
+      if (const auto size = positive_quantity(annotations[key])) workload_.crio_size = size;
+    }
+    // The KAI scheduler and Run:ai give the fraction to the first container, unless one is named.
+    if (!positive_quantity(annotations["gpu-fraction"]) &&
+        !positive_quantity(annotations["gpu-memory"]))
+      return;
+    const auto name = annotations["gpu-fraction-container-name"].scalar_text();
+    const auto holder = std::ranges::find_if(workload_.containers, [&](const Container& container) {
+      return name.empty() ? !container.is_init : container.name == name;
+    });
+    if (holder == workload_.containers.end()) return;
+    holder->gpu_fractions = positive_quantity(annotations["gpu-fraction-num-devices"]).value_or(1);
   }
 
   void read_node_requirements(JsonView spec) {
@@ -90,6 +115,7 @@ class Reader {
         throw ShapeError(std::format("it has more than {} containers", kMaxContainers));
       }
       Container container{.name = item["name"].scalar_text(), .is_init = is_init, .index = index++};
+      if (const auto image = item["image"]; image.is_string()) container.image = image.string();
       read_resources(item["resources"], container);
       item["volumeMounts"].for_each_item(
           [&](JsonView mount) { container.mounts.push_back(read_mount(mount)); });
@@ -105,6 +131,7 @@ class Reader {
     const auto requests = resources["requests"];
     container.memory_limit = read_quantity(limits["memory"]);
     container.memory_request = read_quantity(requests["memory"]);
+    resources["claims"].for_each_item([&](JsonView /*claim*/) { ++container.device_claims; });
     for (const auto& list : {limits, requests}) {
       list.for_each_field([&](std::string_view name, JsonView value) {
         if (!name.contains('/')) return;

@@ -23,7 +23,8 @@ def expression(operator, **fields):
 GOOD = [
     *map(size, ["512Mi", "1.5Gi", ".5Gi", "8G", "2048Ki", "1e9", "1073741824", 2**30]),
     *({"size": {"percent": share}} for share in [12.5, "80%", "80", "62.5%", "100%"]),
-    {"helperContainers": ["log-shipper2"]},
+    {"helperContainers": ["log-shipper2", "istio-*"]},
+    {"match": {"auto": True, "presets": ["spark"], "images": ["registry:5000/ml/*", "fit_v?"]}},
     {"acceleratorResources": ["Example.com/tpu_v5-*", "*gpu"]},
     {"namespaces": [{"names": ["team-?-*"], "size": {"max": "4Gi"}}]},
     selector(matchLabels={"example.com/Team_a.b": "", "a": "V1.2_b-c"}),
@@ -34,7 +35,9 @@ GOOD = [
 BAD = [
     *map(size, ["8GB", "8g", "8gi", "8 Gi", "512m", "8", "50%", "1.2.3Gi", "-1Gi", 8]),
     *({"size": {"percent": share}} for share in [0.5, "0.5%", "100.1%", "80 %", "half"]),
-    {"helperContainers": ["istio-*"]},
+    {"helperContainers": ["Istio"]},
+    *({"match": {"images": [image]}} for image in ["vllm:v1", "a@sha256:b", "ml/", "ML", ""]),
+    {"match": {"presets": ["sparc"]}},
     {"acceleratorResources": ["gpu"]},
     {"acceleratorResources": ["nvidia.com/gpu: 1"]},
     {"namespaces": [{"names": ["Team-A"]}]},

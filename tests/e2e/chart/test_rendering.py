@@ -48,14 +48,26 @@ def test_it_gives_the_same_bytes_twice_and_no_keys(helm):
     assert template(helm=helm).stdout == template(helm=helm).stdout
     documents = render(helm=helm)
     assert only("Secret", documents).keys() == {"apiVersion", "kind", "metadata", "type"}
-    assert [entry["clientConfig"].keys() for entry in webhooks(documents)] == [{"service"}] * 2
+    assert [entry["clientConfig"].keys() for entry in webhooks(documents)] == [{"service"}] * 6
 
 
 def test_the_default_registration_does_no_harm():
     entries = webhooks(render())
-    assert [(entry["name"], entry["rules"][0]["operations"]) for entry in entries] == [
-        ("pods.shm-injector.io", ["CREATE"]),
-        ("notebooks.shm-injector.io", ["CREATE", "UPDATE"]),
+    assert [
+        (
+            entry["name"],
+            entry["rules"][0]["operations"],
+            entry["namespaceSelector"]["matchLabels"]["shm-injector.io/enabled"],
+            entry["clientConfig"]["service"]["path"],
+        )
+        for entry in entries
+    ] == [
+        ("pods.shm-injector.io", ["CREATE"], "true", "/mutate"),
+        ("notebooks.shm-injector.io", ["CREATE", "UPDATE"], "true", "/mutate"),
+        ("auto.pods.shm-injector.io", ["CREATE"], "auto", "/mutate/auto"),
+        ("auto.notebooks.shm-injector.io", ["CREATE", "UPDATE"], "auto", "/mutate/auto"),
+        ("all.pods.shm-injector.io", ["CREATE"], "all", "/mutate/all"),
+        ("all.notebooks.shm-injector.io", ["CREATE", "UPDATE"], "all", "/mutate/all"),
     ]
     for entry in entries:
         assert (entry["failurePolicy"], entry["timeoutSeconds"]) == ("Ignore", 3)
@@ -64,7 +76,7 @@ def test_the_default_registration_does_no_harm():
 
 def test_notebooks_can_be_left_alone():
     entries = webhooks(render({"webhook": {"notebooks": False}}))
-    assert [entry["name"] for entry in entries] == ["pods.shm-injector.io"]
+    assert [entry["rules"][0]["resources"] for entry in entries] == [["pods"]] * 3
 
 
 def test_a_namespace_selector_replaces_the_label_and_keeps_the_exclusions():
@@ -74,7 +86,9 @@ def test_a_namespace_selector_replaces_the_label_and_keeps_the_exclusions():
         "operator": "NotIn",
         "values": ["kube-system", "system"],
     }
-    for entry in webhooks(render({"webhook": {"namespaceSelector": {"matchExpressions": [own]}}})):
+    entries = webhooks(render({"webhook": {"namespaceSelector": {"matchExpressions": [own]}}}))
+    assert [entry["clientConfig"]["service"]["path"] for entry in entries] == ["/mutate"] * 2
+    for entry in entries:
         assert entry["namespaceSelector"] == {"matchExpressions": [own, excluded]}
 
 
@@ -122,7 +136,7 @@ def test_certificates_from_files_need_no_rights_and_no_token(values):
 
 def test_a_supplied_ca_is_in_every_entry():
     bundles = [entry["clientConfig"]["caBundle"] for entry in webhooks(render(SUPPLIED))]
-    assert bundles == [base64.b64encode(PEM.encode()).decode()] * 2
+    assert bundles == [base64.b64encode(PEM.encode()).decode()] * 6
 
 
 def test_the_cert_manager_resources_lead_from_the_registration_to_a_root():

@@ -28,37 +28,6 @@ TEST_CASE("our label or size annotation marks a workload, in any case and spacin
   CHECK(create(plain.annotated(keys::kSize, "1Gi")).reason() == "added");
 }
 
-TEST_CASE("each preset matches its labels, and only while it is on") {
-  const std::vector<std::pair<std::string, StringMap>> rows = {
-      {"kubeflow-notebooks", {{"notebook-name", "x"}}},
-      {"kubeflow-notebooks", {{"notebooks.kubeflow.org/workspace-name", "x"}}},
-      {"kubeflow-notebooks", {{"opendatahub.io/workbenches", "true"}}},
-      {"kubeflow-training", {{"training.kubeflow.org/operator-name", "x"}}},
-      {"kubeflow-training", {{"training.kubeflow.org/job-name", "x"}}},
-      {"kubeflow-pipelines", {{"pipelines.kubeflow.org/v2_component", "true"}}},
-      {"kubeflow-pipelines", {{"pipeline/runid", "x"}}},
-      {"kserve", {{"serving.kserve.io/inferenceservice", "x"}}},
-      {"kserve", {{"kserve.io/component", "workload"}}},
-      {"jupyterhub", {{"component", "singleuser-server"}}},
-      {"jupyterhub", {{"app.kubernetes.io/component", "singleuser-server"}}},
-      {"flyte", {{"flyte.org/managed", "true"}}},
-      {"flyte", {{"execution-id", "x"}, {"task-name", "x"}}},
-  };
-  for (const auto& [preset, labels] : rows) {
-    CAPTURE(labels.begin()->first);
-    Object object = pod().unmarked();
-    for (const auto& [key, value] : labels) object = object.labelled(key, value);
-    Rules without;
-    std::erase(without.match.presets, preset);
-    CHECK(create(object).reason() == "added");
-    CHECK(create(object, without).reason() == "not-ml");
-  }
-  CHECK(create(pod().unmarked().labelled("execution-id", "x")).reason() == "not-ml");
-  CHECK(create(pod().unmarked().labelled("component", "hub")).reason() == "not-ml");
-  CHECK(create(notebook()).reason() == "added");
-  CHECK(create(notebook(), {.match = {.presets = {"kserve"}}}).reason() == "not-ml");
-}
-
 TEST_CASE("selectors and the two switches widen the match") {
   using enum LabelRequirement::Operator;
   const LabelSelector selector{
@@ -71,14 +40,9 @@ TEST_CASE("selectors and the two switches widen the match") {
   CHECK(create(team, {.match = {.all = true}}).reason() == "added");
 
   const Rules accelerators{.match = {.accelerators = true}};
-  for (const char* resource :
-       {"nvidia.com/gpu", "nvidia.com/gpu.shared", "nvidia.com/mig-1g.5gb", "amd.com/gpu",
-        "intel.com/gpu", "gpu.intel.com/i915", "gpu.intel.com/xe", "habana.ai/gaudi",
-        "aws.amazon.com/neuroncore", "google.com/tpu"}) {
-    const Object holder = pod("8Gi", requesting(resource, 1)).unmarked();
-    CHECK(create(holder).reason() == "not-ml");
-    CHECK(create(holder, accelerators).reason() == "added");
-  }
+  const Object holder = pod("8Gi", requesting("nvidia.com/gpu", 1)).unmarked();
+  CHECK(create(holder).reason() == "not-ml");
+  CHECK(create(holder, accelerators).reason() == "added");
   CHECK(create(pod("", requesting("nvidia.com/gpu", "0")).unmarked(), accelerators).reason() ==
         "not-ml");
   CHECK(create(pod("", requesting("vpc.amazonaws.com/efa", 1)).unmarked(), accelerators).reason() ==

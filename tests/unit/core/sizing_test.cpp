@@ -1,3 +1,5 @@
+#include "shm_injector/sizing.h"
+
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "unit/objects.h"
@@ -107,4 +109,34 @@ TEST_CASE("an annotation that cannot be used counts as absent, with a warning") 
   }
   CHECK(asking("75%", "").size() == "2Gi");
   CHECK_THAT(asking("75%", "").warnings(), ContainsSubstring("needs a memory limit"));
+}
+
+TEST_CASE("a pod-level request counts where the container states none") {
+  const json pod_level = requesting("memory", "200Gi");
+  const Result result = create(pod("").with_spec(pod_level));
+  CHECK(result.size() == "100Gi");
+  CHECK(result.decision.sentence == "50% of the 200Gi memory request of the pod");
+  CHECK(create(pod("", requesting("memory", "10Gi")).with_spec(pod_level)).size() == "5Gi");
+}
+
+TEST_CASE("CRI-O's annotation is a request for a size, below our own") {
+  for (const char* key : {"io.kubernetes.cri-o.ShmSize", "shm-size.crio.io"}) {
+    const Object asking = pod("").annotated(key, "16Gi");
+    CHECK(create(asking).size() == "16Gi");
+    CHECK(create(asking.annotated(keys::kSize, "1Gi")).size() == "1Gi");
+    CHECK(create(asking.annotated(keys::kSize, "lots")).size() == "16Gi");
+    CHECK(create(asking.unmarked()).reason() == "not-ml");
+    CHECK(create(pod("8Gi").annotated(key, "16Gi")).warnings().contains("was lowered to 7372Mi"));
+    CHECK(create(pod("8Gi").annotated(key, "16 gigs")).size() == "4Gi");
+    // It sizes only the default mount, so it says nothing of an author's volume.
+    const Object own = pod("", mounting("v")).volumes({memory_volume("v", "1Gi")});
+    CHECK(create(own.annotated(key, "16Gi")).reason() == "author-sized");
+  }
+}
+
+TEST_CASE("the advised limit is the least that has room for the size") {
+  for (const Bytes size : {kMi, 9 * kMi, 460 * kMi, 8 * kGi, 18 * kGi, 100 * kGi}) {
+    CHECK(size_ceiling(limit_with_room_for(size)) >= size);
+    CHECK(size_ceiling(limit_with_room_for(size) - kMi) < size);
+  }
 }

@@ -174,3 +174,21 @@ TEST_CASE("a marking of the author's kind leaves no trace of us") {
   CHECK(object.document["metadata"] == pod().document["metadata"]);
   CHECK(create(object).reason() == "author-sized");
 }
+
+TEST_CASE("an unsized volume that also backs another path is left, with a warning") {
+  json mounts = mounting("v");
+  mounts["volumeMounts"].push_back({{"name", "v"}, {"mountPath", "/tmp"}, {"subPath", "tmp"}});
+  const Result result = create(pod("8Gi", mounts).volumes({memory_volume("v")}));
+  CHECK(result.reason() == "uncapped-shared");
+  CHECK(result.warnings().contains(R"(was not capped, as it also backs "/tmp")"));
+}
+
+TEST_CASE("working our volume out again never gives less than no volume would") {
+  const Object patched = create(pod("8Gi")).object;
+  const auto lowered_to = [&](const char* limit) {
+    return create(patched.containers({container("main", limit, mounting("shm-injector"))})).size();
+  };
+  CHECK(lowered_to("200Mi") == "100Mi");
+  CHECK(lowered_to("100Mi") == "64Mi");
+  CHECK(lowered_to("60Mi") == "54Mi");
+}

@@ -28,7 +28,9 @@ TEST_CASE("what is missing or null keeps its default") {
   CHECK(policy.defaults.mode == Mode::kApply);
   CHECK(policy.defaults.size.percent == Percent(50));
   CHECK_FALSE(policy.defaults.size.max);
-  CHECK(policy.defaults.match.presets == known_preset_names());
+  CHECK(policy.defaults.match.presets == Names{"kubeflow-notebooks", "kubeflow-training",
+                                               "kubeflow-pipelines", "kserve", "jupyterhub",
+                                               "flyte"});
   CHECK(policy.namespaces.empty());
 }
 
@@ -37,7 +39,7 @@ TEST_CASE("every key is read") {
 mode: report
 size: {percent: 62.5, fallback: 1Gi, perAccelerator: 4G, min: 128Mi, max: 1.5Ti}
 existing: keep
-match: {presets: [kserve], accelerators: true, all: yes}
+match: {presets: [kserve], accelerators: true, all: yes, auto: true, images: ["ml/*"]}
 helperContainers: [log-shipper]
 acceleratorResources: ["example.com/*"]
 )")
@@ -52,6 +54,8 @@ acceleratorResources: ["example.com/*"]
   CHECK(rules.match.presets == Names{"kserve"});
   CHECK(rules.match.accelerators);
   CHECK(rules.match.all);
+  CHECK(rules.match.automatic);
+  CHECK(rules.match.images == Names{"ml/*"});
   CHECK(rules.helper_containers == Names{"log-shipper"});
   CHECK(rules.accelerator_resources == Names{"example.com/*"});
 }
@@ -147,7 +151,8 @@ TEST_CASE("a bad value gives its line, its key and what is expected") {
       {"match: {presets: kserve}", "line 1: match.presets must be a list"},
       {"match:\n  presets:\n  - flyte\n  - kserv",
        R"(line 4: match.presets[1] cannot be "kserv"; the nearest valid value is "kserve")"},
-      {"helperContainers: ['istio-*']", "line 1: helperContainers[0] must be a container's exact"},
+      {"helperContainers: [Istio]", "line 1: helperContainers[0] must be a container's name"},
+      {"match: {images: ['vllm:v1']}", "line 1: match.images[0] must be an image with no tag"},
       {"acceleratorResources: [gpu]", "line 1: acceleratorResources[0] must be a resource"},
       {"namespaces: [{mode: report}]", R"(line 1: namespaces[0] needs a value for "names")"},
       {"namespaces: [{names: []}]", "line 1: namespaces[0].names is empty"},

@@ -1,0 +1,93 @@
+"""Writes what platforms.json says into the chart's schema and into docs/platforms.md.
+
+With --check it changes nothing, and fails if either is out of date.
+"""
+
+import json
+import re
+import sys
+import textwrap
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).parents[1]
+CHART = ROOT / "charts/shm-injector"
+DATA = json.loads((CHART / "platforms.json").read_text())
+PLATFORMS: list[dict[str, Any]] = DATA["platforms"]
+REQUIRED = {"name", "title", "level", "labels"}
+OPTIONAL = {"notebooks", "kinds", "helpers", "ownHelpers", "shm", "renew", "edit"}
+
+
+def check_entries() -> None:
+    """The binary would take a misspelt key for one that is absent."""
+    for entry in PLATFORMS:
+        faults = [f"the key {key} is unknown" for key in entry.keys() - REQUIRED - OPTIONAL]
+        faults += [f"the key {key} is missing" for key in REQUIRED - entry.keys()]
+        if entry.get("level") not in ("true", "auto", "named"):
+            faults.append("level must be true, auto or named")
+        if ("renew" in entry) != ("edit" in entry):
+            faults.append("renew and edit go together")
+        if any("!" in labels.split(",")[0] for labels in entry.get("labels", [])):
+            faults.append("each selector must start with a label that the pod has")
+        if faults:
+            sys.exit(f"platforms.json: {entry.get('name')}: {'; '.join(faults)}")
+
+
+def code(words: Iterable[str], separator: str = ", ") -> str:
+    return separator.join(f"`{word}`" for word in words)
+
+
+def paragraph(words: Iterable[str]) -> str:
+    return textwrap.fill(code(words), 100, break_long_words=False, break_on_hyphens=False)
+
+
+def table(level: str) -> str:
+    rows = [
+        "| Preset | Platform | Pod labels, any one set | Kinds | Helpers | Its own `/dev/shm` |",
+        "|---|---|---|---|---|---|",
+    ]
+    for entry in (entry for entry in PLATFORMS if entry["level"] == level):
+        kinds = ["Notebook"] * entry.get("notebooks", False)
+        kinds += [kind for group in entry.get("kinds", []) for kind in group["kinds"]]
+        cells = [
+            code([entry["name"]]),
+            entry["title"],
+            code(entry["labels"], "; "),
+            ", ".join(dict.fromkeys(kinds)),
+            code(entry.get("helpers", []) + entry.get("ownHelpers", [])),
+            entry.get("shm", {}).get("size", ""),
+        ]
+        rows.append(f"| {' | '.join(cells)} |")
+    return "\n".join(rows)
+
+
+def render_page(page: str) -> str:
+    helpers = DATA["helpers"] + [name for entry in PLATFORMS for name in entry.get("helpers", [])]
+    parts = {level: table(level) for level in ("true", "auto", "named")}
+    parts["helpers"] = paragraph(helpers)
+    for group in ("accelerators", "images"):
+        parts |= {f"{group}.{key}": paragraph(words) for key, words in DATA[group].items()}
+    marked = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
+    return marked.sub(lambda found: f"{found[1]}{parts[found[2]]}\n{found[3]}", page)
+
+
+def render_schema(schema: str) -> str:
+    names = ", ".join(json.dumps(entry["name"]) for entry in PLATFORMS)
+    lines = textwrap.indent(textwrap.fill(names, 94, break_on_hyphens=False), " " * 6)
+    return re.sub(r'("preset": \{"enum": \[)[^\]]*', rf"\1\n{lines}\n    ", schema)
+
+
+def main() -> None:
+    check_entries()
+    outputs = {ROOT / "docs/platforms.md": render_page, CHART / "values.schema.json": render_schema}
+    for file, render in outputs.items():
+        text = render(file.read_text())
+        if sys.argv[1:] != ["--check"]:
+            file.write_text(text)
+        elif text != file.read_text():
+            sys.exit(f'{file.relative_to(ROOT)} differs from platforms.json: run "make manifests"')
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,32 @@
+#include "core/accelerators.h"
+
+#include "shm_injector/selection.h"
+#include "shm_injector/text.h"
+
+namespace shm_injector {
+
+Accelerators accelerators_of(const Container& container, const Rules& rules) {
+  using enum Accelerators::Evidence;
+  Accelerators most;
+  const auto consider = [&](std::int64_t count, std::string_view source) {
+    if (count > most.count) most = {kNamed, count, source};
+  };
+  for (const auto& [resource, amount] : container.extended_resources) {
+    if (amount <= most.count) continue;
+    // Shares first: a wide glob such as huawei.com/Ascend* takes in a resource for memory too.
+    if (is_accelerator_share(resource)) {
+      consider(1, resource);
+    } else if (any_glob_matches(rules.accelerator_resources, resource)) {
+      consider(amount, resource);
+    }
+  }
+  consider(container.gpu_fractions, "gpu-fraction");
+  if (most.count > 0 || container.device_claims == 0) return most;
+  return {kClaimed, container.device_claims, "claim"};
+}
+
+std::int64_t accelerator_count(const Container& container, const Rules& rules) {
+  return accelerators_of(container, rules).count;
+}
+
+}  // namespace shm_injector

@@ -1,0 +1,98 @@
+#include "core/platform_data.h"
+
+#include <generated/platforms_json.h>
+
+#include <nlohmann/json.hpp>
+#include <ranges>
+
+namespace shm_injector {
+namespace {
+
+using nlohmann::json;
+using Names = PlatformData::Names;
+
+/// Reads "a,b=c,d!=e,!f", as kubectl's --selector does.
+LabelSelector parse_selector(std::string_view text) {
+  using enum LabelRequirement::Operator;
+  LabelSelector selector;
+  for (const auto range : std::views::split(text, ',')) {
+    const std::string term(range.begin(), range.end());
+    const auto sign = term.find('=');
+    if (term.starts_with('!')) {
+      selector.requirements.push_back({term.substr(1), kDoesNotExist});
+    } else if (sign == std::string::npos) {
+      selector.requirements.push_back({term, kExists});
+    } else {
+      const bool negated = term.contains("!=");
+      selector.requirements.push_back({term.substr(0, term.find_first_of("!=")),
+                                       negated ? kNotIn : kIn,
+                                       {term.substr(sign + 1)}});
+    }
+  }
+  return selector;
+}
+
+PlatformKinds read_kinds(const json& entry) {
+  PlatformKinds kinds{.group = entry.at("group"),
+                      .kinds = entry.at("kinds"),
+                      .except_versions = entry.value("exceptVersions", ""),
+                      .except_under = entry.value("exceptUnder", ""),
+                      .pod_metadata = entry.value("podMetadata", Names{}),
+                      .keys_go = entry.value("keysGo", "")};
+  for (const auto& label : parse_selector(entry.value("adds", "")).requirements) {
+    kinds.adds[label.key] = label.values.empty() ? "x" : label.values.front();
+  }
+  return kinds;
+}
+
+Preset read_preset(std::string_view name, const json& entry) {
+  using enum Preset::From;
+  const std::string level = entry.at("level");
+  const json shm = entry.value("shm", json::object());
+  Preset preset{
+      .name = name,
+      .matches_notebooks = entry.value("notebooks", false),
+      .title = entry.at("title"),
+      .from = level == "true"   ? kTrue
+              : level == "auto" ? kAuto
+                                : kNamedOnly,
+      .helpers = entry.value("helpers", Names{}),
+      .shm = {shm.value("volume", ""), shm.value("always", false), shm.value("safeAtLimit", false)},
+      .renew = entry.value("renew", ""),
+      .edit = entry.value("edit", "")};
+  preset.helpers.append_range(entry.value("ownHelpers", Names{}));
+  for (const auto& text : entry.at("labels").get<Names>()) {
+    preset.selectors.push_back(parse_selector(text));
+  }
+  for (const json& kinds : entry.value("kinds", json::array())) {
+    preset.kinds.push_back(read_kinds(kinds));
+  }
+  return preset;
+}
+
+PlatformData read_platform_data() {
+  const json file = json::parse(kPlatformsJson);
+  PlatformData data{.helpers = file.at("helpers"),
+                    .device_resources = file.at("accelerators").at("devices"),
+                    .share_resources = file.at("accelerators").at("shares"),
+                    .image_names = file.at("images").at("names"),
+                    .image_paths = file.at("images").at("paths"),
+                    .words_of_other_images = file.at("images").at("except")};
+  data.preset_names.reserve(file.at("platforms").size());  // So that the views stay valid.
+  for (const json& entry : file.at("platforms")) {
+    const std::string& name = data.preset_names.emplace_back(entry.at("name"));
+    data.presets.push_back(read_preset(name, entry));
+    if (data.presets.back().from == Preset::From::kTrue) data.default_presets.push_back(name);
+    data.helpers.append_range(entry.value("helpers", Names{}));
+  }
+  return data;
+}
+
+}  // namespace
+
+const PlatformData& platform_data() {
+  static const PlatformData data = read_platform_data();
+  return data;
+}
+
+}  // namespace shm_injector

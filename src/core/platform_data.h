@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "shm_injector/platforms.h"
+
+namespace shm_injector {
+
+/// The contents of platforms.json, which the build puts into the binary.
+struct PlatformData {
+  using Names = std::vector<std::string>;
+
+  Names preset_names;  ///< Holds the text that each Preset's `name` views.
+  std::vector<Preset> presets;
+  Names default_presets;
+  Names helpers;
+  Names device_resources;
+  Names share_resources;
+  Names image_names;  ///< Each may stand anywhere in the last part of a repository.
+  Names image_paths;
+  Names words_of_other_images;  ///< Such as "operator", which rule a repository out.
+};
+
+const PlatformData& platform_data();
+
+}  // namespace shm_injector
