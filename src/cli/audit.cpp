@@ -7,6 +7,7 @@
 #include "cli/cluster_flags.h"
 #include "cli/commands.h"
 #include "cli/config_flag.h"
+#include "cli/level_flags.h"
 #include "cli/output_flag.h"
 #include "cli/streamed_input.h"
 #include "cluster/live_cluster.h"
@@ -21,14 +22,21 @@ struct AuditFlags {
   std::string file;
   std::string config;
   std::string output = "table";
+  Level level = Level::kTrue;
   Kubectl kubectl;
 };
 
 cluster::Snapshot read_listing(const std::string& path, const std::string& namespace_name) {
   cluster::Snapshot snapshot = read_with<cluster::ListingReader>(path);
   if (!namespace_name.empty()) {
-    std::erase_if(snapshot.pods,
-                  [&](const cluster::Pod& pod) { return pod.namespace_name != namespace_name; });
+    const auto is_elsewhere = [&](const auto& each) {
+      return each.namespace_name != namespace_name;
+    };
+    std::erase_if(snapshot.pods, is_elsewhere);
+    std::erase_if(snapshot.failed_pods, is_elsewhere);
+    std::erase_if(snapshot.stranded_keys, is_elsewhere);
+    std::erase_if(snapshot.namespaces,
+                  [&](const auto& each) { return each.first != namespace_name; });
   }
   return snapshot;
 }
@@ -39,7 +47,7 @@ ExitCode run_audit(AuditFlags flags) {
   flags.scope.read_release = !preview;
   auto snapshot = flags.file.empty() ? cluster::read_cluster(flags.kubectl, flags.scope)
                                      : read_listing(flags.file, flags.scope.namespace_name);
-  const auto report = audit::judge(std::move(snapshot), preview, flags.kubectl);
+  const auto report = audit::judge(std::move(snapshot), preview, flags.kubectl, flags.level);
   if (flags.output == "json") {
     std::cout << audit::to_json(report) << '\n';
   } else {
@@ -61,6 +69,7 @@ Run define_audit(CLI::App& command) {
   command.add_flag("-A,--all-namespaces", flags->scope.all_namespaces, "Audit every namespace")
       ->excludes(one);
   add_streamed_input(command, "-f,--filename", flags->file, "Read a listing that kubectl saved");
+  add_level_flags(command, flags->level);
   add_output_flag(command, flags->output);
   add_config_flag(command, flags->config);
   add_cluster_flags(command, flags->kubectl);

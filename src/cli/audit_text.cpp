@@ -28,7 +28,8 @@ std::string owner_text(const audit::Finding& finding) {
 }
 
 std::vector<Cell> row_for(const audit::Finding& finding) {
-  const auto size_text = [](std::optional<Bytes> size) {
+  const auto size_text = [&](std::optional<Bytes> size) -> std::string {
+    if (finding.risk.code == audit::Code::kMisplacedKey) return "-";
     return size ? describe_size(*size) : "no limit";
   };
   const audit::Risk& risk = finding.risk;
@@ -60,6 +61,24 @@ void print_findings(const std::vector<audit::Finding>& findings) {
   std::cout << '\n';
 }
 
+/// What the counts of live pods leave out.
+std::vector<std::string> remarks_on(const audit::Report& report) {
+  std::vector<std::string> remarks;
+  const auto count = [&](std::size_t pods, std::string_view which) {
+    if (pods > 0) remarks.push_back(std::format("Pods {}: {}.", which, pods));
+  };
+  count(report.victims, "with 64Mi that have failed or are crash-looping");
+  count(report.unmatched_pods, "that are not marked as ML, but that the level auto would help");
+  count(report.fallback_pods, "that the fallback policy patched while the webhook was down");
+  if (report.pods_at_risk == 0 && !report.configuration_is_known) {
+    remarks.emplace_back(
+        "The webhook's configuration could not be read, so this count rests on the defaults, and "
+        "misses any pod that only that configuration marks as ML. Give it with --config to be "
+        "sure.");
+  }
+  return remarks;
+}
+
 }  // namespace
 
 void print_audit_report(const audit::Report& report) {
@@ -68,7 +87,10 @@ void print_audit_report(const audit::Report& report) {
   if (!report.findings.empty()) print_findings(report.findings);
   const auto summary = std::format("Pods: {} live, {} ML, {} at risk.", report.pods, report.ml_pods,
                                    report.pods_at_risk);
-  std::cout << paint(summary, report.pods_at_risk > 0 ? Colour::kRed : Colour::kGreen) << '\n';
+  const auto remarks = remarks_on(report);
+  const Colour colour = remarks.empty() ? Colour::kGreen : Colour::kYellow;
+  std::cout << paint(summary, report.pods_at_risk > 0 ? Colour::kRed : colour) << '\n';
+  for (const auto& remark : remarks) print_paragraph("", remark);
 }
 
 }  // namespace shm_injector::cli

@@ -1,17 +1,19 @@
 #include "cluster/live_cluster.h"
 
 #include <format>
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <utility>
 
 #include "shm_injector/text.h"
+#include "support/progress.h"
 
 namespace shm_injector::cluster {
 namespace {
 
 constexpr std::size_t kPageSize = 500;  // As kubectl's own.
-constexpr std::string_view kUnfinished = "status.phase!=Succeeded,status.phase!=Failed";
+constexpr std::string_view kNotSucceeded = "status.phase!=Succeeded";
 
 /// `get --raw` hands over the API server's bytes. A plain `get` decodes every object and holds the
 /// whole list, which for a large cluster takes minutes and gigabytes.
@@ -22,7 +24,14 @@ class ClusterReader {
   Snapshot read() && {
     read_pods();
     read_namespaces();
+    read_template_holders();
     if (scope_.read_release) read_release();
+    return std::move(snapshot_);
+  }
+
+  Snapshot read_installation() && {
+    read_namespace(scope_.namespace_name);
+    read_release();
     return std::move(snapshot_);
   }
 
@@ -52,21 +61,57 @@ class ClusterReader {
   void read_pods() {
     if (!scope_.all_namespaces && scope_.namespace_name.empty()) {
       // Only kubectl knows which namespace is current: it may come from a service account.
-      const auto selector = std::format("--field-selector={}", kUnfinished);
+      const auto selector = std::format("--field-selector={}", kNotSucceeded);
       add_items("Pod",
                 parse(kubectl_.require({"get", "pods", "--output=json", selector}, "list pods")));
       return;
     }
-    const auto path = std::format("--raw={}?limit={}&fieldSelector={}",
-                                  path_of("/api/v1", scope_.namespace_name, "pods"), kPageSize,
-                                  url_escape(kUnfinished));
+    read_pages("Pod", path_of("/api/v1", scope_.namespace_name, "pods"), kNotSucceeded,
+               [&](const std::string& page) {
+                 return parse(kubectl_.require({"get", "--raw=" + page}, "list pods"));
+               });
+  }
+
+  /// `fetch` gives the list at a path, or nothing.
+  void read_pages(std::string_view kind, const std::string& path, std::string_view field_selector,
+                  const std::function<std::optional<JsonView>(const std::string&)>& fetch) {
+    const Progress progress(std::format("{}s read", kind));
     std::string next;
-    do {
-      const auto page =
-          parse(kubectl_.require({"get", path + "&continue=" + url_escape(next)}, "list pods"));
-      add_items("Pod", page);
-      next = page["metadata"]["continue"].string();
-    } while (!next.empty());
+    for (std::size_t count = kPageSize;; count += kPageSize) {
+      const auto page = fetch(std::format("{}?limit={}&fieldSelector={}&continue={}", path,
+                                          kPageSize, url_escape(field_selector), url_escape(next)));
+      if (!page) return;
+      add_items(kind, *page);
+      next = (*page)["metadata"]["continue"].string();
+      if (next.empty()) return;
+      progress.show(count);
+    }
+  }
+
+  void read_template_holders() {
+    const auto within = scope_.all_namespaces ? "" : only_namespace();
+    if (!scope_.all_namespaces && within.empty()) return;
+    std::vector<std::string> refused;
+    std::string complaint;
+    for (const auto& [kind, group, resource] : kTemplateHolders) {
+      const auto fetch = [&](const std::string& page) -> std::optional<JsonView> {
+        const auto output = kubectl_.attempt({"get", "--raw=" + page});
+        if (output) return parse(*output);
+        refused.push_back(std::format("{}s", kind));
+        complaint = output.error();
+        return std::nullopt;
+      };
+      read_pages(kind, path_of(std::format("/apis/{}/v1", group), within, resource), "", fetch);
+    }
+    if (refused.empty()) return;
+    snapshot_.caveats.push_back(
+        std::format("Could not read {}: {}", listed_with_and(refused), complaint));
+  }
+
+  /// Empty if it is kubectl's current one, and has no pod to tell its name.
+  [[nodiscard]] std::string only_namespace() const {
+    const auto& pods = snapshot_.pods.empty() ? snapshot_.failed_pods : snapshot_.pods;
+    return pods.empty() ? scope_.namespace_name : pods.front().namespace_name;
   }
 
   /// Valid until the next call.
@@ -80,11 +125,12 @@ class ClusterReader {
   void read_namespaces() {
     if (scope_.all_namespaces) {
       if (const auto list = get("/api/v1/namespaces", "namespaces")) add_items("Namespace", *list);
-      return;
+    } else if (const auto name = only_namespace(); !name.empty()) {
+      read_namespace(name);
     }
-    const auto& pods = snapshot_.pods;
-    const auto name = pods.empty() ? scope_.namespace_name : pods.front().namespace_name;
-    if (name.empty()) return;
+  }
+
+  void read_namespace(const std::string& name) {
     if (const auto object = get("/api/v1/namespaces/" + url_escape(name), "the namespace")) {
       snapshot_.add("Namespace", *object);
     } else if (snapshot_.caveats.back().contains("(NotFound)")) {
@@ -124,6 +170,10 @@ class ClusterReader {
 
 Snapshot read_cluster(const Kubectl& kubectl, const Scope& scope) {
   return ClusterReader(kubectl, scope).read();
+}
+
+Snapshot read_installation(const Kubectl& kubectl, const std::string& namespace_name) {
+  return ClusterReader(kubectl, {.namespace_name = namespace_name}).read_installation();
 }
 
 }  // namespace shm_injector::cluster

@@ -17,4 +17,7 @@ struct Scope {
 /// list them throws. Anything else that is refused becomes a caveat.
 Snapshot read_cluster(const Kubectl& kubectl, const Scope& scope);
 
+/// Reads only what `standing_of` needs for one namespace. What is refused becomes a caveat.
+Snapshot read_installation(const Kubectl& kubectl, const std::string& namespace_name);
+
 }  // namespace shm_injector::cluster

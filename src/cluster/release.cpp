@@ -13,8 +13,14 @@ namespace {
 
 Registration default_registration() {
   using enum LabelRequirement::Operator;
-  return {.namespace_selector = {{{std::string(keys::kEnabled), kIn, {"true"}},
-                                  {"kubernetes.io/metadata.name", kNotIn, {"kube-system"}}}}};
+  Registration registration;
+  for (const Level level : kLevels) {
+    registration.entries.push_back(
+        {level,
+         {{{std::string(keys::kEnabled), kIn, {std::string(level_name(level))}},
+           {"kubernetes.io/metadata.name", kNotIn, {"kube-system"}}}}});
+  }
+  return registration;
 }
 
 std::vector<const ConfigCarrier*> carriers_of(const Registration& registration,
@@ -31,14 +37,14 @@ std::vector<const ConfigCarrier*> carriers_of(const Registration& registration,
 }
 
 /// Ready pods tell what is in force: during a stuck rollout, the Deployment's is not.
-Policy policy_of(const Registration& registration, Snapshot& snapshot) {
+std::optional<Policy> policy_of(const Registration& registration, Snapshot& snapshot) {
   const auto say = [&](std::string_view problem) {
     snapshot.caveats.push_back(std::format("Webhook {}: {}.", registration.name, problem));
   };
   const auto carriers = carriers_of(registration, snapshot);
   if (carriers.empty()) {
     say("its configuration was not found, so the defaults are assumed");
-    return {};
+    return std::nullopt;
   }
   const ConfigCarrier* best = std::ranges::max(carriers, {}, [](const ConfigCarrier* carrier) {
     return std::tuple(carrier->is_ready, !carrier->is_pod, carrier->created);
@@ -53,20 +59,56 @@ Policy policy_of(const Registration& registration, Snapshot& snapshot) {
   if (policy) return *std::move(policy);
   say(std::format("its configuration cannot be read ({}), so the defaults are assumed",
                   policy.error()));
-  return {};
+  return std::nullopt;
 }
 
 }  // namespace
 
 std::vector<Release> find_releases(Snapshot& snapshot, const std::optional<Policy>& preview) {
-  if (preview) return {{Basis::kConfig, default_registration(), *preview}};
+  if (preview) return {{Basis::kConfig, default_registration(), *preview, true}};
   if (!snapshot.registrations) return {{Basis::kAssumed, default_registration()}};
-  if (snapshot.registrations->empty()) return {{Basis::kNotInstalled, default_registration()}};
+  if (snapshot.registrations->empty())
+    return {{Basis::kNotInstalled, default_registration(), {}, true}};
   std::vector<Release> releases;
   for (const auto& registration : *snapshot.registrations) {
-    releases.push_back({Basis::kInstalled, registration, policy_of(registration, snapshot)});
+    const auto policy = policy_of(registration, snapshot);
+    releases.push_back(
+        {Basis::kInstalled, registration, policy.value_or(Policy{}), policy.has_value()});
   }
   return releases;
+}
+
+const Entry* Release::entry_for(const StringMap& namespace_labels) const {
+  const auto found = std::ranges::find_if(registration.entries, [&](const Entry& entry) {
+    return entry.namespace_selector.matches(namespace_labels);
+  });
+  return found == registration.entries.end() ? nullptr : &*found;
+}
+
+const Entry* Release::entry_from(Level level) const {
+  const auto found = std::ranges::lower_bound(registration.entries, level, {}, &Entry::level);
+  return found == registration.entries.end() ? nullptr : &*found;
+}
+
+Standing standing_of(Snapshot& snapshot, const std::string& namespace_name) {
+  const auto releases = find_releases(snapshot, std::nullopt);
+  const auto in = snapshot.namespaces.find(namespace_name);
+  const bool is_known = in != snapshot.namespaces.end();
+  const Release* release = &releases.front();
+  std::optional<Level> level;
+  for (const Release& candidate : releases) {
+    if (const Entry* entry =
+            is_known && !level ? candidate.entry_for(in->second.labels) : nullptr) {
+      release = &candidate;
+      level = entry->level;
+    }
+  }
+  return {.basis = release->basis,
+          .level = level,
+          .namespace_is_known = is_known,
+          .has_levels = release->entry_from(Level::kAuto) != nullptr,
+          .policy_is_known = release->policy_is_known,
+          .rules = release->policy.rules_for(namespace_name).at(level.value_or(Level::kTrue))};
 }
 
 }  // namespace shm_injector::cluster

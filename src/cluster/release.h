@@ -22,10 +22,31 @@ struct Release {
   Basis basis = Basis::kAssumed;
   Registration registration;
   Policy policy;
+  bool policy_is_known = false;  ///< False where the defaults stand in for one that was not read.
+
+  /// The entry that selects a namespace with these labels, or null.
+  [[nodiscard]] const Entry* entry_for(const StringMap& namespace_labels) const;
+  /// The lowest entry that is at least at this level, or null.
+  [[nodiscard]] const Entry* entry_from(Level level) const;
 };
 
 /// The releases to judge by: at least one, and all with the same basis. `preview` is the user's own
 /// configuration. Adds a caveat to the snapshot for each doubt about a release's settings.
 std::vector<Release> find_releases(Snapshot& snapshot, const std::optional<Policy>& preview);
+
+/// How the webhook stands to one namespace.
+struct Standing {
+  Basis basis = Basis::kAssumed;
+  /// Whether the webhook is called for it, and at which level. Unset if it is not, or if
+  /// `namespace_is_known` is false.
+  std::optional<Level> level;
+  bool namespace_is_known = false;
+  bool has_levels =
+      true;  ///< False under a custom namespaceSelector, where our label does nothing.
+  bool policy_is_known = false;
+  Rules rules;  ///< At that level.
+};
+
+Standing standing_of(Snapshot& snapshot, const std::string& namespace_name);
 
 }  // namespace shm_injector::cluster

@@ -1,15 +1,19 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "formats/json/json_view.h"
 #include "shm_injector/label_selector.h"
+#include "shm_injector/policy.h"
 #include "shm_injector/workload.h"
 
 namespace shm_injector::cluster {
@@ -26,6 +30,8 @@ struct Owner {
   friend auto operator<=>(const Owner&, const Owner&) = default;
 };
 
+enum class Health : std::uint8_t { kFine, kCrashLooping, kFailed };
+
 struct Pod {
   std::string namespace_name;
   std::string name;
@@ -33,24 +39,60 @@ struct Pod {
   Owner owner;
   std::vector<std::string> sidecars;  ///< The init containers that keep running.
   Workload workload;
+  Health health = Health::kFine;
+  bool was_resized = false;     ///< In place, after it was admitted.
+  bool was_relabelled = false;  ///< After it was admitted.
+  std::vector<std::string>
+      limited_by_range;  ///< The containers whose memory limit a LimitRange set.
+};
+
+/// A time by which a label was set: the last write of whoever manages it.
+struct LabelTime {
+  std::string latest;
+  bool is_exact = false;  ///< That manager has nothing else here, so the write was of this label.
 };
 
 struct Namespace {
   StringMap labels;
   StringMap annotations;  ///< Only those that look like ours.
-  /// For each label, a time by which it was set: the last write of whoever manages it.
-  StringMap labelled_by;
+  std::map<std::string, LabelTime, std::less<>> labelled_by;
 };
 
-/// The entry for Pods in a MutatingWebhookConfiguration of ours.
+/// A built-in kind with a pod template, and where the API serves it.
+struct TemplateHolder {
+  std::string_view kind;
+  std::string_view group;
+  std::string_view resource;
+};
+
+inline constexpr std::array<TemplateHolder, 5> kTemplateHolders = {
+    {{"Deployment", "apps", "deployments"},
+     {"StatefulSet", "apps", "statefulsets"},
+     {"DaemonSet", "apps", "daemonsets"},
+     {"Job", "batch", "jobs"},
+     {"CronJob", "batch", "cronjobs"}}};
+
+/// One of our keys on a Deployment or the like, which its pod template lacks.
+struct StrandedKey {
+  std::string namespace_name;
+  Owner holder;
+  std::string key;
+};
+
+/// An entry for Pods in a MutatingWebhookConfiguration of ours. There is one for each level.
+struct Entry {
+  Level level = Level::kTrue;
+  LabelSelector namespace_selector;
+  LabelSelector object_selector;
+  bool has_match_conditions = false;
+};
+
 struct Registration {
   std::string name;
   std::string instance;
   std::string created;
   std::string service_namespace;  ///< Empty if it is registered by URL.
-  LabelSelector namespace_selector;
-  LabelSelector object_selector;
-  bool has_match_conditions = false;
+  std::vector<Entry> entries;     ///< At least one, and the lowest level first.
 };
 
 /// A Pod or Deployment of the webhook, which carries its configuration.
@@ -65,7 +107,12 @@ struct ConfigCarrier {
 
 /// All that an audit knows of a cluster.
 struct Snapshot {
-  std::vector<Pod> pods;  ///< Without those that have finished or are being deleted.
+  std::vector<Pod> pods;         ///< Without those that have finished or are being deleted.
+  std::vector<Pod> failed_pods;  ///< Those in which a container failed with no mount at /dev/shm.
+  std::vector<StrandedKey> stranded_keys;
+  /// By namespace and name, each Deployment or the like whose pods a restart would not replace for
+  /// good, with the reason in words.
+  std::map<std::pair<std::string, Owner>, std::string> restart_obstacles;
   std::map<std::string, Namespace, std::less<>> namespaces;
   /// Unset if they could not be looked for, and empty if the webhook is not installed.
   std::optional<std::vector<Registration>> registrations;

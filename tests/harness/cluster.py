@@ -15,7 +15,12 @@ from urllib.parse import urlsplit
 
 from harness import ROOT
 
-OPT_IN = {"shm-injector.io/enabled": "true"}
+
+def at_level(level):
+    return {"shm-injector.io/enabled": level}
+
+
+OPT_IN = at_level("true")
 
 
 @dataclass
@@ -102,6 +107,18 @@ class Cluster:
         reply = self.request("POST", f"/api/v1/namespaces/{name}/serviceaccounts", account)
         assert reply.status in (201, 409), reply.text
         return name
+
+    def kubeconfig_for(self, namespace, folder, *roles):
+        """That of the namespace's default account, bound there to roles such as --role=a."""
+        kubectl = ["kubectl", "--namespace", namespace, "create"]
+        account = f"--serviceaccount={namespace}:default"
+        for number, role in enumerate(roles):
+            self.run(*kubectl, "rolebinding", f"user-{number}", role, account)
+        config = json.loads(self.kubeconfig.read_text())
+        config["users"][0]["user"]["token"] = self.run(*kubectl, "token", "default").stdout.strip()
+        config["contexts"][0]["context"]["namespace"] = namespace
+        (folder / "kubeconfig").write_text(json.dumps(config))
+        return folder / "kubeconfig"
 
     def control(self, action):
         """`stop-apiserver` or `start-apiserver`."""

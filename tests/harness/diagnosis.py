@@ -46,6 +46,5 @@ def advised_lines(report):
 
 def follow(cluster, commands):
     """Types the suggested commands into a shell."""
-    assert commands
     script = "\n".join([f"cd {cluster.folder}", *commands])
     cluster.run("bash", "-e", "-o", "pipefail", "-c", script)

@@ -6,6 +6,7 @@ import subprocess
 from harness import BINARY, ROOT
 
 SAMPLE = (ROOT / "tests/data/manifests/workloads.yaml").read_bytes()
+CASES = ROOT / "tests/data/manifests/cases"
 INJECTED = (ROOT / "tests/data/manifests/workloads.injected.yaml").read_bytes()
 
 

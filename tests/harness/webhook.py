@@ -12,7 +12,7 @@ import uuid
 
 from harness import BINARY, ROOT, eventually
 from harness.certificates import make_pair
-from harness.cluster import OPT_IN
+from harness.cluster import OPT_IN, at_level
 from harness.metrics import sum_series
 from harness.objects import pod, shm_sizes
 
@@ -83,19 +83,19 @@ class Webhook:
     def connect(self):
         return http.client.HTTPSConnection("127.0.0.1", self.port, context=self.tls(), timeout=60)
 
-    def post(self, body, headers=None, connection=None):
+    def post(self, body, headers=None, connection=None, path="/mutate"):
         """The response and its body. Without a connection, one is opened and closed."""
         with contextlib.ExitStack() as stack:
             connection = connection or stack.enter_context(contextlib.closing(self.connect()))
             payload = body if isinstance(body, bytes) else json.dumps(body).encode()
             headers = {"Content-Type": "application/json"} | (headers or {})
-            connection.request("POST", "/mutate?timeout=3s", payload, headers)
+            connection.request("POST", f"{path}?timeout=3s", payload, headers)
             response = connection.getresponse()
             return response, response.read()
 
-    def answer(self, review, connection=None):
+    def answer(self, review, connection=None, path="/mutate"):
         """The `response` of a review, with its patch decoded."""
-        response, body = self.post(review, connection=connection)
+        response, body = self.post(review, connection=connection, path=path)
         assert response.status == 200, body
         answer = json.loads(body)["response"]
         if "patch" in answer:
@@ -118,17 +118,16 @@ class Webhook:
 
 def registration(name, port, selector=OPT_IN, ca_bundle=None, **overrides):
     """What the chart registers, but for a URL on loopback."""
-    client = {"url": f"https://127.0.0.1:{port}/mutate"}
-    if ca_bundle:
-        client["caBundle"] = base64.b64encode(ca_bundle).decode()
+    trust = {"caBundle": base64.b64encode(ca_bundle).decode()} if ca_bundle else {}
 
-    def entry(group, versions, resource, operations):
+    def entry(level, group, versions, resource, operations):
         rule = {"apiGroups": [group], "apiVersions": versions, "resources": [resource]}
+        path = f"/mutate/{level}" if level else "/mutate"
         return {
-            "name": f"{resource}.shm-injector.io",
-            "clientConfig": client,
+            "name": f"{level}.{resource}.shm-injector.io".lstrip("."),
+            "clientConfig": {"url": f"https://127.0.0.1:{port}{path}"} | trust,
             "rules": [rule | {"operations": operations}],
-            "namespaceSelector": {"matchLabels": selector},
+            "namespaceSelector": {"matchLabels": at_level(level) if level else selector},
             "admissionReviewVersions": ["v1"],
             "failurePolicy": "Ignore",
             "reinvocationPolicy": "IfNeeded",
@@ -141,8 +140,12 @@ def registration(name, port, selector=OPT_IN, ca_bundle=None, **overrides):
         "kind": "MutatingWebhookConfiguration",
         "metadata": {"name": name, "labels": {"app.kubernetes.io/name": "shm-injector"}},
         "webhooks": [
-            entry("", ["v1"], "pods", ["CREATE"]),
-            entry("kubeflow.org", ["v1", "v1beta1", "v1alpha1"], "notebooks", ["CREATE", "UPDATE"]),
+            entry(level, *resource)
+            for level in (["", "auto", "all"] if selector == OPT_IN else [""])
+            for resource in [
+                ("", ["v1"], "pods", ["CREATE"]),
+                ("kubeflow.org", ["v1", "v1beta1", "v1alpha1"], "notebooks", ["CREATE", "UPDATE"]),
+            ]
         ],
     }
 

@@ -20,6 +20,11 @@ std::string_view code_of(Basis basis) {
 
 Json quantity(std::optional<Bytes> size) { return size ? Json(format_quantity(*size)) : Json(); }
 
+Json describe(cluster::Health health) {
+  if (health == cluster::Health::kFine) return nullptr;
+  return health == cluster::Health::kFailed ? "failed" : "crash-looping";
+}
+
 Json describe(const Finding& finding) {
   const Risk& risk = finding.risk;
   return {{"namespace", finding.namespace_name},
@@ -28,6 +33,7 @@ Json describe(const Finding& finding) {
           {"level", is_note(risk.code) ? "note" : "risk"},
           {"code", code_of(risk.code)},
           {"cause", risk.webhook_fixes_it ? Json(code_of(finding.reach.cause)) : Json()},
+          {"victim", describe(finding.health)},
           {"detail", finding.detail()},
           {"current", quantity(risk.current)},
           {"size", quantity(risk.size)},
@@ -40,11 +46,15 @@ Json describe(const Finding& finding) {
 std::string to_json(const Report& report) {
   Json document = {{"version", 1},
                    {"basis", code_of(report.basis)},
+                   {"configurationKnown", report.configuration_is_known},
                    {"webhooks", report.webhooks},
                    {"caveats", report.caveats},
                    {"pods", report.pods},
                    {"mlPods", report.ml_pods},
                    {"podsAtRisk", report.pods_at_risk},
+                   {"unmatchedPods", report.unmatched_pods},
+                   {"victims", report.victims},
+                   {"fallbackPods", report.fallback_pods},
                    {"findings", Json::array()}};
   for (const auto& finding : report.findings) document["findings"].push_back(describe(finding));
   return document.dump(2, ' ', true, Json::error_handler_t::replace);

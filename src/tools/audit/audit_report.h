@@ -30,6 +30,7 @@ struct Finding {
   Risk risk;
   Reach reach;  ///< It is the cause only if the webhook fixes the risk.
   Fix fix;
+  cluster::Health health = cluster::Health::kFine;  ///< Told only of pods with the default size.
 
   /// The risk and its cause, as a sentence.
   [[nodiscard]] std::string detail() const;
@@ -42,11 +43,17 @@ struct Report {
   std::size_t pods = 0;
   std::size_t ml_pods = 0;
   std::size_t pods_at_risk = 0;
+  std::size_t unmatched_pods = 0;  ///< Live ones that only the level auto would help.
+  std::size_t victims = 0;        ///< Those with the default size that failed or are crash-looping.
+  std::size_t fallback_pods = 0;  ///< Live ones that the fallback policy patched.
+  bool configuration_is_known = false;
   std::vector<Finding> findings;  ///< Risks before notes, then by namespace and owner.
 };
 
-/// Judges every pod, by `preview` if that is set. `kubectl` only shapes the commands of the fixes.
-Report judge(Snapshot snapshot, const std::optional<Policy>& preview, const Kubectl& kubectl = {});
+/// Judges every pod, by `preview` if that is set, and at its namespace's level or `least_level`,
+/// whichever is higher. `kubectl` only shapes the commands of the fixes.
+Report judge(Snapshot snapshot, const std::optional<Policy>& preview, const Kubectl& kubectl = {},
+             Level least_level = Level::kTrue);
 
 /// The form that `audit -o json` prints, as docs/audit.md describes it.
 std::string to_json(const Report& report);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "shm_injector/text.h"
+#include "tools/audit/renewal_advice.h"
 
 namespace shm_injector::audit {
 namespace {
@@ -34,30 +35,32 @@ std::string as_shell_word(const Json& json) { return shell_word(json.dump(-1, ' 
 
 class Fixer {
  public:
-  Fixer(const Finding& finding, const Workload& workload, const Kubectl& kubectl)
+  Fixer(const Finding& finding, const Pod& pod, const Snapshot& snapshot, const Kubectl& kubectl)
       : finding_(finding),
         risk_(finding.risk),
         owner_(finding.owner),
-        workload_(workload),
+        workload_(pod.workload),
+        by_hand_(find_way_by_hand(pod, snapshot)),
         kubectl_(kubectl) {}
 
   Fix suggest() && {
     const bool attainable = finding_.reach.is_attainable();
-    if (risk_.code == Code::kKubeRayAtLimit) {
-      say("Nothing, as long as Ray's object store stays well under the memory limit.");
-    } else if (attainable && risk_.webhook_fixes_it) {
+    if (risk_.code == Code::kFailed) {
+      say(std::format(
+          "\"shm-injector doctor -n {} --pod {}\" tells whether /dev/shm was the cause.",
+          shell_word(finding_.namespace_name), shell_word(finding_.pods.front())));
+    }
+    if (!risk_.remedy.empty()) {
+      say(risk_.remedy);
+    } else if (attainable && (risk_.webhook_fixes_it || is_unmatched(risk_.code))) {
       bring_into_reach();
-      recreate();
-    } else if (attainable && risk_.code == Code::kUnmatchedAccelerator) {
+      renew_pods();
+    } else if (attainable && risk_.changes.size && risk_.changes.mounts.empty() &&
+               is_sized_by_annotation()) {
       bring_into_reach();
-      edit(std::format("Label the pod template {}=ml", keys::kWorkload),
-           {{"metadata", {{"labels", {{keys::kWorkload, "ml"}}}}}});
-    } else if (attainable && owner_.kind == "Notebook" && risk_.changes.size &&
-               risk_.changes.mounts.empty()) {
-      bring_into_reach();
-      annotate_notebook();
+      annotate_with_size();
     } else {
-      edit(describe_changes(), merge_patch(workload_, risk_.changes));
+      edit_spec();
     }
     return std::move(fix_);
   }
@@ -80,8 +83,10 @@ class Fixer {
     return shell_word(lowercase(owner_.kind) + group + '/' + owner_.name);
   }
 
-  [[nodiscard]] bool rolls_out() const {
-    return owner_.group == "apps" && owner_.kind != "ReplicaSet";
+  /// Whether the volume is out of its user's reach, or the annotation is the easier way to it.
+  [[nodiscard]] bool is_sized_by_annotation() const {
+    return owner_.kind == "Notebook" ||
+           supplier_of(workload_, workload_.volumes.at(risk_.changes.size->volume)) != nullptr;
   }
 
   void bring_into_reach() {
@@ -90,68 +95,47 @@ class Fixer {
     if (reach.cause == Cause::kPreview) say("Install shm-injector with this configuration.");
     if (reach.cause == Cause::kReportMode) say("Set mode: apply in the chart's config.");
     if (reach.cause == Cause::kCallFailed) say("Check that the webhook is ready.");
+    if (const auto level = reach.level_to_configure) {
+      say(std::format("Set match.{}: true in the chart's config, or label the pods {}=ml.",
+                      level_name(*level), keys::kWorkload));
+    }
     if (reach.labels.empty()) return;
-    say("Opt the namespace in.");
+    say(reach.cause == Cause::kLevelTooLow ? "Raise the namespace's level."
+                                           : "Opt the namespace in.");
     auto command =
         kubectl_.shell_prefix() + " label namespace " + shell_word(finding_.namespace_name);
     for (const auto& label : reach.labels) command += ' ' + shell_word(label);
     run(command + " --overwrite");
   }
 
-  void recreate() {
-    if (rolls_out()) {
-      say("Restart the pods.");
-      run(std::format("{} rollout restart {}", in_namespace(), resource()));
-    } else if (owner_.kind == "DeploymentConfig") {
-      say("Restart the pods.");
-      run(std::format("{} rollout latest {}", in_namespace("oc"), resource()));
-    } else if (owner_.kind == "Pod") {
-      say("Create the pod again, which ends what runs in it.");
-      replace_pod(Json::object());
+  void renew_pods() {
+    if (by_hand_) return say(by_hand_->renew);
+    say("Restart the pods.");
+    run(owner_.kind == "DeploymentConfig"
+            ? std::format("{} rollout latest {}", in_namespace("oc"), resource())
+            : std::format("{} rollout restart {}", in_namespace(), resource()));
+  }
+
+  void edit_spec() {
+    if (by_hand_)
+      return say(std::format("{} in {}. {}", describe_changes(), by_hand_->edit, by_hand_->renew));
+    say(describe_changes() + ", which restarts the pods.");
+    run(std::format(
+        "{} patch {} -p {}", in_namespace(), resource(),
+        as_shell_word({{"spec", {{"template", merge_patch(workload_, risk_.changes)}}}})));
+  }
+
+  void annotate_with_size() {
+    const auto size = format_quantity(risk_.changes.size->size);
+    if (owner_.kind == "Notebook") {
+      // The annotation alone does not restart a notebook.
+      say("Give the notebook a size.");
+      run(std::format("{} annotate {} {}={} --overwrite", in_namespace(), resource(), keys::kSize,
+                      size));
     } else {
-      say(owner_.kind == "Notebook"
-              ? "Restart the notebook once its work is saved."
-              : "Delete the pods for their owner to replace; a job may count that as a failure.");
-      auto command = in_namespace() + " delete pod";
-      for (const auto& pod : finding_.pods) command += ' ' + shell_word(pod);
-      run(std::move(command));
+      say(std::format("Give the pods the annotation {}: {}.", keys::kSize, size));
     }
-  }
-
-  /// A pod's volumes cannot be changed in place. The delete comes first and the create can be
-  /// refused, as it always is with the containers that `kubectl debug` leaves, so a copy is kept.
-  void replace_pod(Json patch) {
-    patch["spec"]["ephemeralContainers"] = nullptr;
-    const auto copy =
-        shell_word(std::format("{}-{}.shm.json", finding_.namespace_name, owner_.name));
-    run(std::format("{} get {} -o json | kubectl patch --local -f - -o json -p {} >{}",
-                    in_namespace(), resource(), as_shell_word(patch), copy));
-    run(std::format("{} replace --force -f {}", in_namespace(), copy));
-  }
-
-  /// Makes `patch` where the owner's kind is known to take one, and otherwise says what to change.
-  void edit(const std::string& change, const Json& patch) {
-    if (rolls_out() || owner_.kind == "DeploymentConfig") {
-      say(change + ", which restarts the pods.");
-      run(std::format("{} patch {} -p {}", in_namespace(), resource(),
-                      as_shell_word({{"spec", {{"template", patch}}}})));
-    } else if (owner_.kind == "Pod") {
-      say(change + " and create the pod again, which ends what runs in it.");
-      replace_pod(patch);
-    } else if (owner_.kind == "Job") {
-      say(change + " in the Job's manifest, and create it again: its template cannot be changed.");
-    } else {
-      say(change + "; only new pods get it.");
-      run(std::format("{} edit {}", in_namespace(), resource()));
-    }
-  }
-
-  void annotate_notebook() {
-    say("Give the notebook a size, and stop and start it once its work is saved.");
-    const auto annotate = std::format("{} annotate {}", in_namespace(), resource());
-    run(std::format("{} {}={} {}=true --overwrite", annotate, keys::kSize,
-                    format_quantity(risk_.changes.size->size), kubeflow::kStopped));
-    run(std::format("{} {}-", annotate, kubeflow::kStopped));
+    if (by_hand_) say(by_hand_->renew);
   }
 
   [[nodiscard]] std::string describe_changes() const {
@@ -168,14 +152,16 @@ class Fixer {
   const Risk& risk_;
   const Owner& owner_;
   const Workload& workload_;
+  std::optional<ByHand> by_hand_;
   const Kubectl& kubectl_;
   Fix fix_;
 };
 
 }  // namespace
 
-Fix suggest_fix(const Finding& finding, const Workload& workload, const Kubectl& kubectl) {
-  return Fixer(finding, workload, kubectl).suggest();
+Fix suggest_fix(const Finding& finding, const Pod& pod, const Snapshot& snapshot,
+                const Kubectl& kubectl) {
+  return Fixer(finding, pod, snapshot, kubectl).suggest();
 }
 
 }  // namespace shm_injector::audit

@@ -5,11 +5,14 @@
 #include <optional>
 #include <utility>
 
+#include "shm_injector/applied.h"
+#include "shm_injector/keys.h"
 #include "shm_injector/text.h"
 
 namespace shm_injector::audit {
 namespace {
 
+using cluster::Entry;
 using Operator = LabelRequirement::Operator;
 
 constexpr std::string_view kNameLabel = "kubernetes.io/metadata.name";
@@ -53,10 +56,12 @@ std::optional<std::string> find_near_miss(const LabelRequirement& requirement,
                                           const Namespace& in) {
   if (!wants_label(requirement)) return std::nullopt;
   const auto gist = gist_of(requirement.key);
-  // Any value may be a try at "true". Of a team's name, only another spelling is.
+  // Any value may be a try at opting in. Of a team's name, only another spelling is.
   const auto was_meant = [&](std::string_view value) {
     return std::ranges::any_of(requirement.values, [&](const auto& wanted) {
-      return wanted == "true" ? !says_no(value) : reads_as(value, lowercase(wanted));
+      return wanted == "true" || requirement.key == keys::kEnabled
+                 ? !says_no(value)
+                 : reads_as(value, lowercase(wanted));
     });
   };
   for (const auto& [kind, entries] :
@@ -80,56 +85,90 @@ Reach explain_outside(const std::vector<LabelRequirement>& missing, const Namesp
 }
 
 /// By when the namespace had all the labels that it needs. Empty if that is not recorded.
-std::string opted_in_by(const LabelSelector& selector, const Namespace& in) {
-  std::string latest;
+cluster::LabelTime opted_in_by(const LabelSelector& selector, const Namespace& in) {
+  cluster::LabelTime last;
   for (const auto& requirement : selector.requirements) {
     const auto time = in.labelled_by.find(requirement.key);
-    if (wants_label(requirement) && time != in.labelled_by.end()) {
-      latest = std::max(latest, time->second);
+    if (wants_label(requirement) && time != in.labelled_by.end() &&
+        time->second.latest > last.latest) {
+      last = time->second;
     }
   }
-  return latest;
+  return last;
+}
+
+/// Signs that the pod is no longer what the webhook was shown.
+std::optional<Reach> find_later_change(const Pod& pod) {
+  if (pod.was_resized) return {{Cause::kChangedSince, "the pod was resized in place"}};
+  const auto applied = Applied::of(pod.workload);
+  const Volume* volume = applied ? pod.workload.find_volume(applied->volume) : nullptr;
+  if (volume == nullptr || !applied->describes(*volume)) return std::nullopt;
+  if (pod.workload.annotation(keys::kFallback)) {
+    return {
+        {Cause::kChangedSince, "the fallback policy patched the pod, and it has changed since"}};
+  }
+  return {{Cause::kChangedSince,
+           "the webhook patched the pod, but the pod or the settings have changed since"}};
 }
 
 /// The selectors let the pod in, as far as they can be checked.
-Reach explain_inside(const Pod& pod, const Namespace* in, const Release& release) {
-  const cluster::Registration& registration = release.registration;
-  if (!pod.created.empty() && pod.created < registration.created) {
+Reach explain_inside(const Pod& pod, const Namespace* in, const Release& release,
+                     const Entry& entry) {
+  if (auto change = find_later_change(pod)) return *std::move(change);
+  const std::string& registered = release.registration.created;
+  if (!pod.created.empty() && pod.created < registered) {
     return {Cause::kOlderThanWebhook, "the pod is older than the webhook"};
   }
   if (in == nullptr) return {Cause::kUnknown, "the namespace's labels could not be seen"};
-  const auto opted_in = opted_in_by(registration.namespace_selector, *in);
-  if (!pod.created.empty() && pod.created < opted_in) {
-    return {Cause::kOlderThanOptIn, "the pod is older than the namespace's opt-in"};
+  const auto opted_in = opted_in_by(entry.namespace_selector, *in);
+  if (!pod.created.empty() && pod.created < opted_in.latest) {
+    if (opted_in.is_exact)
+      return {Cause::kOlderThanOptIn, "the pod is older than the namespace's opt-in"};
+    return {Cause::kUnknown,
+            "the namespace has been edited since the pod was made, so either it opted in later or "
+            "the call failed"};
   }
   if (release.basis == Basis::kAssumed) {
     return {Cause::kUnknown, "the namespace has opted in, but the webhook could not be looked for"};
   }
-  if (pod.created.empty() || pod.created == opted_in || pod.created == registration.created) {
+  if (pod.created.empty() || pod.created == opted_in.latest || pod.created == registered) {
     return {Cause::kUnknown,
             "the pod came just before the webhook applied here, or the call failed"};
   }
-  if (registration.has_match_conditions) {
+  if (entry.has_match_conditions) {
     return {Cause::kUnknown, "the webhook's matchConditions left the pod out, or the call failed"};
   }
+  if (pod.was_relabelled) {
+    return {Cause::kUnknown,
+            "the pod got some of its labels after it was made, or the call failed"};
+  }
   return {Cause::kCallFailed,
-          "the call to the webhook failed, unless labels or settings have changed since"};
+          "the call to the webhook failed, unless the settings have changed since"};
 }
 
-Reach explain(const Pod& pod, const Namespace* in, const Release& release,
+/// The level that a label such as "Auto" was meant to give.
+Level level_meant(const Namespace* in) {
+  if (in == nullptr || !in->labels.contains(keys::kEnabled)) return Level::kTrue;
+  const std::string& value = in->labels.find(keys::kEnabled)->second;
+  const auto* level =
+      std::ranges::find_if(kLevels, [&](Level each) { return reads_as(value, level_name(each)); });
+  return level == kLevels.end() ? Level::kTrue : *level;
+}
+
+Reach explain(const Pod& pod, const Namespace* in, const Release& release, const Entry& entry,
               const std::vector<LabelRequirement>& missing) {
   if (release.basis == Basis::kNotInstalled) {
     return {Cause::kNotInstalled, "the webhook is not installed"};
   }
   if (release.basis == Basis::kConfig) return {Cause::kPreview, "this is a preview"};
-  if (!release.registration.object_selector.matches(pod.workload.labels)) {
+  if (!entry.object_selector.matches(pod.workload.labels)) {
     return {Cause::kPodNotSelected, "the webhook's objectSelector leaves the pod out"};
   }
   if (in != nullptr && !missing.empty()) return explain_outside(missing, *in);
   if (release.policy.rules_for(pod.namespace_name).mode == Mode::kReport) {
     return {Cause::kReportMode, "the webhook only reports in this namespace"};
   }
-  return explain_inside(pod, in, release);
+  return explain_inside(pod, in, release, entry);
 }
 
 }  // namespace
@@ -141,8 +180,10 @@ std::string_view code_of(Cause cause) {
     case Cause::kNamespaceExcluded: return "namespace-excluded";
     case Cause::kLabelNearMiss: return "label-near-miss";
     case Cause::kNotOptedIn: return "not-opted-in";
+    case Cause::kLevelTooLow: return "level-too-low";
     case Cause::kPodNotSelected: return "pod-not-selected";
     case Cause::kReportMode: return "report-mode";
+    case Cause::kChangedSince: return "changed-since";
     case Cause::kOlderThanWebhook: return "older-than-webhook";
     case Cause::kOlderThanOptIn: return "older-than-opt-in";
     case Cause::kCallFailed: return "call-failed";
@@ -160,17 +201,29 @@ bool Reach::is_attainable() const {
   return cause != Cause::kNamespaceExcluded && cause != Cause::kPodNotSelected;
 }
 
-Reach find_reach(const Pod& pod, const Namespace* in, const Release& release) {
+Reach find_reach(const Pod& pod, const Namespace* in, const Release& release, Level needed,
+                 Level wanted) {
+  const Entry* present = in != nullptr ? release.entry_for(in->labels) : nullptr;
+  const bool is_too_low = present != nullptr && present->level < needed;
+  const Entry* entry = present != nullptr && !is_too_low
+                           ? present
+                           : release.entry_from(std::max({needed, wanted, level_meant(in)}));
+  if (entry == nullptr) entry = &release.registration.entries.back();
+
   const StringMap name_alone = {{std::string(kNameLabel), pod.namespace_name}};
-  const auto missing =
-      unmet(release.registration.namespace_selector, in != nullptr ? in->labels : name_alone);
+  const auto missing = unmet(entry->namespace_selector, in != nullptr ? in->labels : name_alone);
   if (std::ranges::contains(missing, kNameLabel, &LabelRequirement::key)) {
     return {Cause::kNamespaceExcluded, "the webhook leaves this namespace out by name"};
   }
-  Reach reach = explain(pod, in, release, missing);
-  if (reach.is_attainable()) {
-    for (const auto& requirement : missing) reach.labels.push_back(label_argument(requirement));
+  Reach reach = explain(pod, in, release, *entry, missing);
+  if (!reach.is_attainable()) return reach;
+  if (is_too_low && reach.cause != Cause::kNotInstalled && reach.cause != Cause::kPreview) {
+    reach = {Cause::kLevelTooLow,
+             std::format("the namespace is at the level {}, and the pod is ML only from {}",
+                         level_name(present->level), level_name(needed))};
   }
+  for (const auto& requirement : missing) reach.labels.push_back(label_argument(requirement));
+  if (entry->level < needed) reach.level_to_configure = needed;
   return reach;
 }
 

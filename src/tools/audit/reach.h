@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,8 +23,10 @@ enum class Cause : std::uint8_t {
   kNamespaceExcluded,
   kLabelNearMiss,
   kNotOptedIn,
+  kLevelTooLow,
   kPodNotSelected,
   kReportMode,
+  kChangedSince,
   kOlderThanWebhook,
   kOlderThanOptIn,
   kCallFailed,
@@ -38,6 +41,8 @@ struct Reach {
   std::string sentence;  ///< In lower case, with no full stop.
   /// The arguments of `kubectl label` that bring the namespace in, if it is or may be outside.
   std::vector<std::string> labels;
+  /// The level that the configuration must be given, where no namespace label can give it.
+  std::optional<Level> level_to_configure;
 
   /// Whether the selectors are known to leave the pod out.
   [[nodiscard]] bool is_outside() const;
@@ -46,7 +51,9 @@ struct Reach {
   [[nodiscard]] bool is_attainable() const;
 };
 
-/// `in` is the pod's namespace, or null if that could not be read.
-Reach find_reach(const Pod& pod, const Namespace* in, const Release& release);
+/// `in` is the pod's namespace, or null if that could not be read. The pod is ML from the level
+/// `needed`. If the namespace is not at that level, `labels` bring it to `wanted` or higher.
+Reach find_reach(const Pod& pod, const Namespace* in, const Release& release,
+                 Level needed = Level::kTrue, Level wanted = Level::kTrue);
 
 }  // namespace shm_injector::audit

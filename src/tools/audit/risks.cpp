@@ -4,6 +4,7 @@
 #include <format>
 #include <utility>
 
+#include "shm_injector/applied.h"
 #include "shm_injector/selection.h"
 #include "shm_injector/sizing.h"
 #include "shm_injector/text.h"
@@ -11,8 +12,7 @@
 namespace shm_injector::audit {
 namespace {
 
-/// A size is "far below" ours at a quarter of it or less.
-constexpr Bytes kFarBelowFactor = 4;
+using cluster::Health;
 
 /// Judges a pod that is not left alone. What the webhook would do is always asked of `decide`.
 class Inspector {
@@ -26,56 +26,78 @@ class Inspector {
     const Mount* mount = main.shm_mount();
     const Volume* volume = mount != nullptr ? workload_.find_volume(mount->volume) : nullptr;
     if (volume != nullptr && volume->kind == VolumeKind::kMemoryEmptyDir) volume_ = volume;
+    if (volume_ != nullptr) supplier_ = supplier_of(workload_, *volume_);
   }
 
   std::vector<Risk> inspect() && {
-    if (is_kuberays_volume()) {
+    if (volume_ != nullptr && is_safe_at_limit(workload_, main_, *volume_) &&
+        !workload_.annotation(keys::kSize)) {
       add(Code::kKubeRayAtLimit,
-          std::format("KubeRay sized /dev/shm at {}, so filling it brings the OOM killer",
-                      describe_limit(workload_, main_)),
+          std::format("{} sized /dev/shm at {}, so filling it brings the OOM killer",
+                      supplier_->title, describe_limit(workload_, main_)),
           volume_->size_limit);
+      risks_.back().remedy =
+          "Nothing, as long as what the job keeps there stays well under the memory limit.";
     } else if (is_ml(workload_, rules_)) {
       inspect_ml_pod();
-    } else if (accelerator_count(main_, rules_) > 0) {
-      inspect_unmatched_pod();
     }
     return std::move(risks_);
   }
 
  private:
-  [[nodiscard]] bool is_kuberays_volume() const {
-    return volume_ != nullptr && volume_->name == "shared-mem" && limit_ &&
-           volume_->size_limit == limit_ && workload_.label("ray.io/node-type") &&
-           !workload_.annotation(keys::kSize);
-  }
-
-  void inspect_unmatched_pod() {
-    Rules matching = rules_;
-    matching.match.accelerators = true;
-    const Decision decision = decide(workload_, matching, kAuthorsMarking);
-    if (decision.changes.empty()) return;
-    add(Code::kUnmatchedAccelerator,
-        std::format("Container {} holds accelerators, but no label or rule marks the pod as ML",
-                    in_quotes(main_.name)),
-        decision.size, decision.changes);
-  }
-
   void inspect_ml_pod() {
     const Decision decision = decide(workload_, rules_, kAuthorsMarking);
     if (main_.shm_mount() == nullptr && !decision.changes.mounts.empty()) {
-      add(Code::kDefaultSize,
-          std::format("Container {} has the default 64Mi of /dev/shm", in_quotes(main_.name)),
-          decision.size, decision.changes, /*webhook_fixes_it=*/true);
-    } else if (volume_ != nullptr) {
+      report_default_size(decision);
+    } else if (volume_ != nullptr && pod_.health != Health::kFailed) {
       inspect_size(decision);
-      inspect_mounts(decision);
+      // A platform mounts its volume only where it is needed.
+      if (supplier_ == nullptr) inspect_mounts(decision);
+      inspect_request();
     }
+  }
+
+  void report_default_size(const Decision& decision) {
+    const auto name = in_quotes(main_.name);
+    const bool failed = pod_.health == Health::kFailed;
+    const auto* also = pod_.health == Health::kCrashLooping ? ", and the pod is crash-looping" : "";
+    add(failed ? Code::kFailed : Code::kDefaultSize,
+        failed
+            ? std::format("The pod failed, and container {} had the default 64Mi of /dev/shm", name)
+            : std::format("Container {} has the default 64Mi of /dev/shm{}", name, also),
+        decision.size, decision.changes, /*webhook_fixes_it=*/true);
+  }
+
+  /// The webhook warns whoever creates the pod, which is often a controller that tells nobody.
+  void inspect_request() {
+    const auto requested =
+        work_out_size(workload_, main_, rules_).requested.transform(whole_mebibytes);
+    const auto applied = Applied::of(workload_);
+    if (!requested || !applied || !applied->describes(*volume_) || applied->size >= requested)
+      return;
+    auto sentence = std::format("{} was asked for and {} given", describe_size(*requested),
+                                describe_size(applied->size));
+    std::string remedy;
+    if (limit_ && applied->size == size_ceiling(*limit_)) {
+      sentence += ", the most that is safe under " + describe_limit(workload_, main_);
+      if (std::ranges::contains(pod_.limited_by_range, main_.name))
+        sentence += ", which a LimitRange set";
+      remedy = std::format("Give container {} a memory limit of {} or more.", in_quotes(main_.name),
+                           format_quantity(limit_with_room_for(*requested)));
+    } else if (workload_.annotation(keys::kReason).value_or("").ends_with(kLoweredToMaximum)) {
+      sentence += ", the maximum in the webhook's configuration";
+      remedy = "Ask the cluster's admin to raise size.max for this namespace.";
+    } else {
+      return;  // The request is newer than the volume.
+    }
+    add(Code::kLowered, std::move(sentence), requested);
+    risks_.back().remedy = std::move(remedy);
   }
 
   void inspect_size(const Decision& decision) {
     const auto size = volume_->size_limit;
     const Bytes ours = work_out_size(workload_, main_, rules_).size;
-    const bool far_below = size && size <= ours / kFarBelowFactor;
+    const bool far_below = size && is_far_below(*size, ours);
     const auto report = [&](Code code, const std::string& fault, Bytes better) {
       const bool by_webhook = decision.changes.size.has_value();
       const Bytes target = by_webhook ? decision.changes.size->size : std::max(better, kMi);
@@ -98,12 +120,17 @@ class Inspector {
              far_below ? ours : whole_mebibytes(*size));
     } else if (far_below && decision.reason == Reason::kAuthorSized) {
       report(Code::kFarBelow, "has a hard-coded size far below what the pod would get", ours);
+    } else if (supplier_ != nullptr && size < ours && decision.reason == Reason::kAuthorSized) {
+      report(Code::kPlatformSized,
+             std::format("is {}'s own, of {}{}", supplier_->title, describe_size(*size),
+                         limit_ ? " against " + describe_limit(workload_, main_) : ""),
+             ours);
     }
   }
 
   /// A proxy, or an init container that has finished, has no use for the job's shared memory.
   [[nodiscard]] bool works_beside_main(const Container& container) const {
-    return !is_helper(container, rules_) &&
+    return !is_helper(workload_, container, rules_) &&
            (!container.is_init || std::ranges::contains(pod_.sidecars, container.name));
   }
 
@@ -147,7 +174,8 @@ class Inspector {
   const Container& main_;
   const Rules& rules_;
   std::optional<Bytes> limit_;
-  const Volume* volume_ = nullptr;  ///< The Memory emptyDir at the main container's /dev/shm.
+  const Volume* volume_ = nullptr;    ///< The Memory emptyDir at the main container's /dev/shm.
+  const Preset* supplier_ = nullptr;  ///< The platform that mounted it, if one did.
   std::vector<Risk> risks_;
 };
 
@@ -161,7 +189,12 @@ std::string_view code_of(Code code) {
     case Code::kUnaligned: return "unaligned";
     case Code::kPartlyMounted: return "partly-mounted";
     case Code::kUnmatchedAccelerator: return "unmatched-accelerator";
+    case Code::kUnmatched: return "unmatched";
+    case Code::kFailed: return "failed";
+    case Code::kLowered: return "lowered";
     case Code::kFarBelow: return "far-below";
+    case Code::kPlatformSized: return "platform-sized";
+    case Code::kMisplacedKey: return "misplaced-key";
     case Code::kKubeRayAtLimit: return "kuberay-at-limit";
   }
   std::unreachable();
@@ -173,6 +206,22 @@ std::vector<Risk> find_risks(const Pod& pod, const Rules& rules) {
   const Container* main = find_main_container(pod.workload, rules);
   if (main == nullptr || find_exclusion(pod.workload)) return {};
   return Inspector(pod, *main, rules).inspect();
+}
+
+std::optional<Risk> find_unmatched(const Pod& pod, const Rules& wider) {
+  auto risks = find_risks(pod, wider);
+  const auto found = std::ranges::find_if(risks, &Risk::webhook_fixes_it);
+  if (found == risks.end()) return std::nullopt;
+  Risk risk = std::move(*found);
+  if (risk.code == Code::kFailed) return risk;
+  const bool has_accelerator =
+      accelerator_count(*find_main_container(pod.workload, wider), wider) > 0;
+  risk.code = has_accelerator ? Code::kUnmatchedAccelerator : Code::kUnmatched;
+  risk.sentence +=
+      std::format(". No label or rule marks the pod as ML, but the level auto would take it ({})",
+                  find_match(pod.workload, wider).value());
+  risk.webhook_fixes_it = false;
+  return risk;
 }
 
 }  // namespace shm_injector::audit

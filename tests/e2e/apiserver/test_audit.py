@@ -1,14 +1,14 @@
 """`audit` against a real API server and the real webhook."""
 
 import contextlib
-import json
 import time
 
 import pytest
+from harness import eventually
 from harness.cluster import OPT_IN, control_plane
-from harness.diagnosis import audit, follow, run_tool
+from harness.diagnosis import audit, codes, follow, run_tool
 from harness.objects import container, pod, shm_sizes
-from harness.webhook import Webhook, registered
+from harness.webhook import Webhook, is_injecting, registered
 
 CONFIG = "size: {percent: 75}\n"
 MOUNT = [{"name": "shm", "mountPath": "/dev/shm"}]
@@ -68,7 +68,11 @@ def assert_the_fix_works(cluster, created, cause):
     finding = only_finding(cluster, namespace)
     assert (finding["code"], finding["cause"], finding["size"]) == ("default-size", cause, "6Gi")
     follow(cluster, finding["commands"])
-    assert shm_sizes(cluster.call("GET", path_of(created))) == {"train": "6Gi"}
+    assert cluster.call("GET", path_of(created)) == created
+    assert "create the pod again" in finding["advice"]
+    eventually(lambda: is_injecting(cluster, namespace), "the label to count")
+    cluster.call("DELETE", path_of(created))
+    assert shm_sizes(create(cluster, namespace)) == {"train": "6Gi"}
     assert audit("-n", namespace, env=cluster.env)["findings"] == []
 
 
@@ -95,6 +99,18 @@ def test_a_pod_older_than_the_opt_in(cluster, install):
     next_second()
     cluster.run("kubectl", "label", "namespace", namespace, "shm-injector.io/enabled=true")
     assert_the_fix_works(cluster, created, "older-than-opt-in")
+
+
+def test_a_later_label_does_not_make_a_pod_older_than_the_opt_in(cluster, install):
+    webhook = install()
+    namespace = cluster.create_namespace()
+    cluster.run("kubectl", "label", "namespace", namespace, "shm-injector.io/enabled=true")
+    webhook.stop()
+    next_second()
+    create(cluster, namespace)
+    next_second()
+    cluster.run("kubectl", "label", "namespace", namespace, "team=vision")
+    assert only_finding(cluster, namespace)["cause"] == "unknown"
 
 
 def test_a_failed_call(cluster, install):
@@ -125,19 +141,13 @@ def test_a_user_who_may_only_list_pods_is_told_what_was_assumed(cluster, install
     install()
     namespace = cluster.create_namespace()
     create(cluster, namespace)
-    kubectl = ["kubectl", "--namespace", namespace, "create"]
-    cluster.run(*kubectl, "role", "lister", "--verb=list", "--resource=pods")
-    account = f"--serviceaccount={namespace}:default"
-    cluster.run(*kubectl, "rolebinding", "lister", "--role=lister", account)
-    config = json.loads(cluster.kubeconfig.read_text())
-    config["users"][0]["user"]["token"] = cluster.run(*kubectl, "token", "default").stdout.strip()
-    (tmp_path / "kubeconfig").write_text(json.dumps(config))
-    as_user = ["--kubeconfig", tmp_path / "kubeconfig"]
+    cluster.run("kubectl", "-n", namespace, "create", "role", "a", "--verb=list", "--resource=pods")
+    as_user = ["--kubeconfig", cluster.kubeconfig_for(namespace, tmp_path, "--role=a")]
 
     report = audit("-n", namespace, *as_user, env=cluster.env)
     assert report["basis"] == "assumed"
     assert [(f["cause"], f["size"]) for f in report["findings"]] == [("unknown", "4Gi")]
-    assert ["Forbidden" in caveat for caveat in report["caveats"]] == [True, True]
+    assert ["Forbidden" in caveat for caveat in report["caveats"]] == [True] * 3
 
     refused = run_tool("audit", "-A", *as_user, env=cluster.env)
     assert (refused.returncode, refused.stdout) == (2, "")
@@ -174,7 +184,7 @@ def test_it_promises_the_sizes_that_the_server_gives(cluster, install):
     findings = audit("-n", outside, env=cluster.env)["findings"]
     assert {finding["pods"][0]: finding["size"] for finding in findings} == given
     assert len(given) == 9
-    assert audit("-n", inside, env=cluster.env)["findings"] == []
+    assert codes(audit("-n", inside, env=cluster.env)) == ["lowered"]
 
 
 @pytest.mark.parametrize(
@@ -191,7 +201,9 @@ def test_it_promises_the_sizes_that_the_server_gives(cluster, install):
         ),
     ],
 )
-def test_the_patch_cures_a_pod_and_a_deployment(cluster, install, code, manifest):
+def test_the_commands_cure_a_deployment_and_leave_a_bare_pod_alone(
+    cluster, install, code, manifest
+):
     install()
     namespace = cluster.create_namespace(OPT_IN)
     labels = manifest["metadata"]["labels"]
@@ -207,7 +219,7 @@ def test_the_patch_cures_a_pod_and_a_deployment(cluster, install, code, manifest
         "ownerReferences": [owner | {"controller": True}],
     }
     owned = create(cluster, namespace, manifest | {"metadata": metadata})
-    create(cluster, namespace, manifest)
+    bare = create(cluster, namespace, manifest)
 
     findings = audit("-n", namespace, env=cluster.env)["findings"]
     assert [(f["owner"]["kind"], f["code"]) for f in findings] == [
@@ -216,14 +228,16 @@ def test_the_patch_cures_a_pod_and_a_deployment(cluster, install, code, manifest
     ]
     for finding in findings:
         follow(cluster, finding["commands"])
-    cluster.call("DELETE", path_of(owned))
+    assert cluster.call("GET", path_of(bare)) == bare
+    for gone in (owned, bare):
+        cluster.call("DELETE", path_of(gone))
     template = cluster.call("GET", f"{deployments}/app")["spec"]["template"]
     template["metadata"]["name"] = "successor"
     successor = create(cluster, namespace, template)
 
     assert set(shm_sizes(successor).values()) == {findings[0]["size"]}
     report = audit("-n", namespace, env=cluster.env)
-    assert (report["mlPods"], report["findings"]) == (2, [])
+    assert (report["mlPods"], report["findings"]) == (1, [])
 
 
 def test_every_page_is_read_and_a_saved_listing_agrees(cluster, install):
@@ -238,11 +252,3 @@ def test_every_page_is_read_and_a_saved_listing_agrees(cluster, install):
     for form in ("json", "yaml"):
         saved = cluster.run("kubectl", "get", kinds, "-A", "--show-managed-fields", "-o", form)
         assert audit("-", stdin=saved.stdout) == live
-
-
-def test_the_fix_does_not_lose_a_pod_that_was_once_debugged(cluster, install):
-    created = create(cluster, cluster.create_namespace())
-    debugger = {"spec": {"ephemeralContainers": [{"name": "debug", "image": "example.com/sh"}]}}
-    cluster.patch(f"{path_of(created)}/ephemeralcontainers", debugger)
-    install()
-    assert_the_fix_works(cluster, created, "not-opted-in")

@@ -30,11 +30,15 @@ def test_the_json_form():
     assert audit("-f", "-", stdin=SAVED) == {
         "version": 1,
         "basis": "assumed",
+        "configurationKnown": False,
         "webhooks": [],
         "caveats": ["The listing has no MutatingWebhookConfigurations."],
         "pods": 2,
         "mlPods": 1,
         "podsAtRisk": 1,
+        "unmatchedPods": 0,
+        "victims": 0,
+        "fallbackPods": 0,
         "findings": [
             {
                 "namespace": "vision",
@@ -43,18 +47,16 @@ def test_the_json_form():
                 "level": "risk",
                 "code": "default-size",
                 "cause": "label-near-miss",
+                "victim": None,
                 "detail": 'Container "train" has the default 64Mi of /dev/shm: the namespace has '
                 "the label shm-injector.io/enabled=True, but only the exact label "
                 "shm-injector.io/enabled=true counts.",
                 "current": "64Mi",
                 "size": "4Gi",
-                "advice": "Opt the namespace in. Create the pod again, which ends what runs in it.",
+                "advice": "Opt the namespace in. Once its work is saved, create the pod again in "
+                "the way that it was first made.",
                 "commands": [
                     "kubectl label namespace vision shm-injector.io/enabled=true --overwrite",
-                    "kubectl -n vision get pod/train -o json"
-                    " | kubectl patch --local -f - -o json"
-                    """ -p '{"spec":{"ephemeralContainers":null}}' >vision-train.shm.json""",
-                    "kubectl -n vision replace --force -f vision-train.shm.json",
                 ],
             }
         ],
@@ -76,6 +78,13 @@ def test_the_table():
 def test_a_namespace_narrows_a_listing():
     report = audit("-n", "shop", "-", stdin=SAVED)
     assert (report["pods"], report["findings"]) == (1, [])
+
+
+def test_none_at_risk_is_not_the_last_word_if_the_configuration_was_not_read(tmp_path):
+    assert "could not be read" in run_tool("audit", "-n", "shop", "-", stdin=SAVED).stdout
+    (tmp_path / "config.yaml").write_text("")
+    known = run_tool("audit", "-n", "shop", "--config", tmp_path / "config.yaml", "-", stdin=SAVED)
+    assert known.stdout == "Pods: 1 live, 0 ML, 0 at risk.\n"
 
 
 def test_a_configuration_makes_it_a_preview(tmp_path):

@@ -15,10 +15,11 @@ std::string team(const std::string& metadata = "labels: {shm-injector.io/enabled
   return "---\nkind: Namespace\nmetadata: {name: team, " + metadata + "}\n";
 }
 
-std::string team_opted_in_at(const std::string& hour) {
-  return team(
-      "labels: {shm-injector.io/enabled: 'true'}, managedFields: [{time: '2026-01-01T" + hour +
-      ":00:00Z', fieldsV1: {'f:metadata': {'f:labels': {'f:shm-injector.io/enabled': {}}}}}]");
+std::string team_opted_in_at(const std::string& hour, const std::string& other_field = "") {
+  return team("labels: {shm-injector.io/enabled: 'true'}, managedFields: [{time: '2026-01-01T" +
+              hour +
+              ":00:00Z', fieldsV1: {'f:metadata': {'f:labels': {'f:shm-injector.io/enabled': {}, " +
+              other_field + "}}}}]");
 }
 
 std::string webhook(const std::string& fields = kOptIn, const std::string& hour = "01",
@@ -55,6 +56,7 @@ TEST_CASE("each way to be missed has its cause") {
       {team() + webhook() + replica("mode: report"), "report-mode"},
       {team() + webhook(kOptIn, "13"), "older-than-webhook"},
       {team_opted_in_at("13") + webhook(), "older-than-opt-in"},
+      {team_opted_in_at("13", "'f:owner': {}") + webhook(), "unknown"},
       {team_opted_in_at("11") + webhook(), "call-failed"},
       {team_opted_in_at("12") + webhook(), "unknown"},
       {team() + webhook("matchConditions: [{name: a}]"), "unknown"},
@@ -63,6 +65,47 @@ TEST_CASE("each way to be missed has its cause") {
   }));
   CAPTURE(cluster);
   CHECK(code_of(audit_of(pod() + cluster).findings.at(0).reach.cause) == cause);
+}
+
+TEST_CASE("a pod that changed after its admission is not put down to a failed call") {
+  const auto [fields, cause] = GENERATE(table<std::string, std::string>({
+      {"subresource: resize", "changed-since"},
+      {"fieldsV1: {'f:metadata': {'f:labels': {}}}", "unknown"},
+      {"fieldsV1: {'f:metadata': {'f:labels': {}}, 'f:spec': {}}", "call-failed"},
+  }));
+  const auto changed =
+      pod("containers: [" + kTrain + "]", kMlLabel + ", managedFields: [{" + fields + "}]");
+  CHECK(code_of(audit_of(changed + team() + webhook()).findings.at(0).reach.cause) == cause);
+}
+
+TEST_CASE("each namespace is judged at its own level, or at the one that is asked for") {
+  const auto [label, asked, found, command] =
+      GENERATE(table<std::string, Level, std::string, std::string>({
+          {"'true'", Level::kTrue, "unmatched", "auto"},
+          {"auto", Level::kTrue, "default-size", ""},
+          {"all", Level::kTrue, "default-size", ""},
+          {"'true'", Level::kAuto, "default-size", "auto"},
+          {"All", Level::kAuto, "default-size", "all"},
+      }));
+  CAPTURE(label, asked);
+  const auto listing = pod("containers: [{name: a, image: vllm/vllm-openai}]", "labels: {}") +
+                       team("labels: {shm-injector.io/enabled: " + label + "}");
+  const Finding finding = judge(read(listing), std::nullopt, {}, asked).findings.at(0);
+  CHECK(code_of(finding.risk.code) == found);
+  CHECK((finding.fix.commands.empty() ? "" : finding.fix.commands[0]) ==
+        (command.empty()
+             ? ""
+             : "kubectl label namespace team shm-injector.io/enabled=" + command + " --overwrite"));
+}
+
+TEST_CASE("under a custom selector only the configuration can raise the level") {
+  const auto fix =
+      audit_of(pod("containers: [{name: a, image: vllm/vllm-openai}]", "labels: {}") +
+               team("labels: {a: b}") + webhook("namespaceSelector: {matchLabels: {a: b}}"))
+          .findings.at(0)
+          .fix;
+  CHECK_THAT(fix.advice, ContainsSubstring("Set match.auto: true"));
+  CHECK(fix.commands.empty());
 }
 
 TEST_CASE("the fix follows the release's own selector") {

@@ -9,6 +9,10 @@ namespace {
 
 using Catch::Matchers::ContainsSubstring;
 
+using Commands = std::vector<std::string>;
+
+const std::string kOptedInTeam =
+    "---\nkind: Namespace\nmetadata: {name: team, labels: {shm-injector.io/enabled: 'true'}}\n";
 const std::string kGpu = "containers: [{name: a, resources: {limits: {nvidia.com/gpu: 2}}}]";
 
 /// The main container mounts a Memory emptyDir. `others` goes on after it in the spec.
@@ -39,6 +43,7 @@ TEST_CASE("each risk and note is found, with the size that cures it") {
        "partly-mounted 4Gi;", 1},
       {pod(mounted("9Gi", ", {name: side}]")), "over-limit 7372Mi;partly-mounted 7372Mi;", 1},
       {pod(kGpu, "labels: {}"), "unmatched-accelerator 16Gi;", 0},
+      {pod(mounted("null"), "labels: {}"), "unmatched 7372Mi;", 0},
       {pod(mounted("1Gi")), "far-below 4Gi;", 0},
       {pod(mounted("8Gi", "]", "shared-mem"), "labels: {ray.io/node-type: head}"),
        "kuberay-at-limit 8Gi;", 0},
@@ -46,7 +51,6 @@ TEST_CASE("each risk and note is found, with the size that cures it") {
       // Nothing to report:
       {pod(mounted("2Gi")), "", 0},
       {pod(mounted("4Gi", ", {name: istio-proxy}], initContainers: [{name: fetch}]")), "", 0},
-      {pod(mounted("null"), "labels: {}"), "", 0},
       {pod(kGpu + ", hostIPC: true"), "", 0},
       {pod(kGpu, "labels: {shm-injector.io/inject: 'false'}"), "", 0},
       {pod("containers: [{name: a, resources: {limits: {memory: 128Mi}}}]"), "", 0},
@@ -64,41 +68,154 @@ TEST_CASE("each risk and note is found, with the size that cures it") {
   CHECK(report.pods_at_risk == at_risk);
 }
 
-TEST_CASE("pods are grouped by what a person would restart") {
-  const auto [metadata, owner, command] = GENERATE(table<std::string, std::string, std::string>({
-      {owned_by("apps/v1", "ReplicaSet", "web-5d", "pod-template-hash: 5d"), "Deployment/web",
+TEST_CASE("pods are grouped by what a person would restart, and only a rollout is a command") {
+  const auto deployment = [](const std::string& label) {
+    return owned_by("apps/v1", "ReplicaSet", "web-5d", "pod-template-hash: 5d, " + label);
+  };
+  const auto [metadata, owner, advice,
+              command] = GENERATE_COPY(table<std::string, std::string, std::string, std::string>({
+      {deployment("a: b"), "Deployment/web", "Restart",
        "kubectl -n team rollout restart deployment/web"},
-      {owned_by("apps/v1", "ReplicaSet", "web"), "ReplicaSet/web",
-       "kubectl -n team delete pod a b"},
-      {owned_by("apps/v1", "StatefulSet", "lab", "notebook-name: lab"), "Notebook/lab",
-       "kubectl -n team delete pod a b"},
-      {owned_by("kubeflow.org/v1", "PyTorchJob", "bert"), "PyTorchJob/bert",
-       "kubectl -n team delete pod a b"},
+      {owned_by("apps/v1", "DaemonSet", "web"), "DaemonSet/web", "Restart",
+       "kubectl -n team rollout restart daemonset/web"},
       {owned_by("v1", "ReplicationController", "web-3") +
            ", annotations: {openshift.io/deployment-config.name: web}",
-       "DeploymentConfig/web", "oc -n team rollout latest deploymentconfig.apps.openshift.io/web"},
+       "DeploymentConfig/web", "Restart",
+       "oc -n team rollout latest deploymentconfig.apps.openshift.io/web"},
+      {owned_by("apps/v1", "ReplicaSet", "web"), "ReplicaSet/web", "make new pods", ""},
+      {owned_by("batch/v1", "Job", "fit"), "Job/fit", "submit it again", ""},
+      {owned_by("example.com/v1", "Sweep", "fit"), "Sweep/fit", "Have the Sweep make new pods", ""},
+      {owned_by("apps/v1", "StatefulSet", "lab", "notebook-name: lab"), "Notebook/lab",
+       "stop and start the notebook", ""},
+      {owned_by("kubeflow.org/v1", "PyTorchJob", "bert", "training.kubeflow.org/job-name: bert"),
+       "PyTorchJob/bert", "submit the job again", ""},
+      {deployment("serving.kserve.io/inferenceservice: a"), "Deployment/web",
+       "edit the InferenceService", ""},
+      {deployment("serving.knative.dev/revision: a"), "Deployment/web", "a new revision", ""},
+      {deployment("kueue.x-k8s.io/managed: 'true'"), "Deployment/web", "wait in its queue", ""},
+      {owned_by("v1", "Pod", "driver", "spark-role: executor"), "Pod/driver", "resubmit", ""},
   }));
-  const auto findings = audit_of(pod(kGpu, metadata, "b") + pod(kGpu, metadata, "a")).findings;
+  CAPTURE(metadata);
+  const auto findings =
+      audit_of(pod(kGpu, metadata, "b") + pod(kGpu, metadata, "a") + kOptedInTeam).findings;
   REQUIRE(findings.size() == 1);
   CHECK(findings[0].owner.kind + '/' + findings[0].owner.name == owner);
   CHECK(findings[0].pods == std::vector<std::string>{"a", "b"});
-  CHECK(findings[0].fix.commands.back() == command);
+  CHECK_THAT(findings[0].fix.advice, ContainsSubstring(advice));
+  CHECK(findings[0].fix.commands == (command.empty() ? Commands{} : Commands{command}));
 }
 
-TEST_CASE("a notebook is resized by its annotation, and a stop and start") {
+TEST_CASE(
+    "no risk of any platform's pod, or of a bare pod or Job, gets a command that touches pods") {
+  const std::string spec = GENERATE(kGpu, mounted("null"), mounted("8Gi"), mounted("4100M"),
+                                    mounted("1Gi"), mounted("4Gi", ", {name: side}]"));
+  std::vector<std::string> pods = {kMlLabel, owned_by("batch/v1", "Job", "fit")};
+  for (const Preset& platform : known_presets()) {
+    std::string labels;
+    for (const auto& [key, op, values] : platform.selectors.front().requirements) {
+      if (op == LabelRequirement::Operator::kExists) labels += key + ": x, ";
+      if (op == LabelRequirement::Operator::kIn) labels += key + ": '" + values.front() + "', ";
+    }
+    if (!platform.renew.empty())
+      pods.push_back(owned_by("apps/v1", "StatefulSet", "a", labels + "a: b"));
+  }
+  for (const auto& metadata : pods) {
+    CAPTURE(spec, metadata);
+    const Fix fix = audit_of(pod(spec, metadata) + kOptedInTeam).findings.at(0).fix;
+    CHECK_FALSE(fix.advice.empty());
+    for (const auto& command : fix.commands)
+      CHECK_THAT(command, ContainsSubstring(" annotate notebook."));
+  }
+}
+
+TEST_CASE("a rollout that may be undone or refused is not a command") {
+  const auto set = [](const std::string& metadata, const std::string& spec) {
+    return kOptedInTeam + "---\nkind: StatefulSet\nmetadata: {name: db, namespace: team, " +
+           metadata + "}\nspec: {" + spec + "}\n";
+  };
+  const auto secured_at = [](const std::string& hour) {
+    return "---\nkind: Namespace\nmetadata: {name: team, labels: {shm-injector.io/enabled: 'true', "
+           "pod-security.kubernetes.io/enforce: restricted}, managedFields: [{time: '2026-01-01T" +
+           hour +
+           ":00:00Z', fieldsV1: {'f:metadata': {'f:labels': "
+           "{'f:pod-security.kubernetes.io/enforce': {}}}}}]}\n";
+  };
+  const auto [rest, advice] = GENERATE_COPY(table<std::string, std::string>({
+      {set("ownerReferences: [{kind: Cluster, name: c}]", ""), "it belongs to Cluster c"},
+      {set("", "updateStrategy: {type: OnDelete}"), "OnDelete"},
+      {secured_at("13"), "Pod Security"},
+      {secured_at("11"), "Restart the pods."},
+  }));
+  const Fix fix =
+      audit_of(pod(kGpu, owned_by("apps/v1", "StatefulSet", "db")) + rest).findings.at(0).fix;
+  CHECK_THAT(fix.advice, ContainsSubstring(advice));
+  CHECK(fix.commands.empty() == (advice != "Restart the pods."));
+}
+
+TEST_CASE("a notebook is resized by its annotation, and its user restarts it") {
   const auto metadata = owned_by("apps/v1", "StatefulSet", "lab", "notebook-name: lab");
-  const auto commands = audit_of(pod(mounted("8Gi"), metadata)).findings.at(0).fix.commands;
-  REQUIRE(commands.size() == 3);
-  CHECK_THAT(commands[1],
-             ContainsSubstring("notebook.kubeflow.org/lab shm-injector.io/size=7372Mi"));
-  CHECK(commands[2].ends_with(" kubeflow-resource-stopped-"));
+  CHECK(audit_of(pod(mounted("8Gi"), metadata) + kOptedInTeam).findings.at(0).fix.commands ==
+        Commands{"kubectl -n team annotate notebook.kubeflow.org/lab shm-injector.io/size=7372Mi "
+                 "--overwrite"});
+}
+
+TEST_CASE("a pod with 64Mi that failed or is crash-looping is a victim") {
+  const auto status = [](const std::string& phase, const std::string& state) {
+    return "status: {phase: " + phase + ", containerStatuses: [{state: {" + state + "}}]}\n";
+  };
+  const std::string failed = status("Failed", "terminated: {exitCode: 135}");
+  const auto [listing, found, at_risk] =
+      GENERATE_COPY(table<std::string, std::string, std::size_t>({
+          {pod() + failed, "failed", 0},
+          {pod(kGpu, "labels: {}") + failed, "failed", 0},
+          {pod() + status("Running", "waiting: {reason: CrashLoopBackOff}"), "default-size", 1},
+          {pod() + status("Failed, reason: Evicted", "terminated: {exitCode: 137}"), "", 0},
+          {pod(mounted("null")) + failed, "", 0},
+          {pod("containers: [" + kTrain + "]", "labels: {}") + failed, "", 0},
+      }));
+  CAPTURE(listing);
+  const auto report = audit_of(listing);
+  CHECK((report.findings.empty() ? "" : code_of(report.findings[0].risk.code)) == found);
+  CHECK(report.victims == (found.empty() ? 0 : 1));
+  CHECK(report.pods_at_risk == at_risk);
+  CHECK(report.pods == at_risk);
+}
+
+TEST_CASE("a size that the maximum lowered is told, and whom to ask") {
+  const auto report =
+      judge(read(pod(mounted("1Gi", "]", "shm-injector"),
+                     "annotations: {shm-injector.io/size: 4Gi, shm-injector.io/applied: added "
+                     "shm-injector 1Gi, "
+                     "shm-injector.io/reason: 'asked for, lowered to the configured maximum'}")),
+            std::nullopt);
+  CHECK(report.findings.at(0).detail() ==
+        "4Gi was asked for and 1Gi given, the maximum in the webhook's configuration.");
+  CHECK_THAT(report.findings.at(0).fix.advice, ContainsSubstring("admin to raise size.max"));
+}
+
+TEST_CASE("our keys are found where they do nothing") {
+  const std::string size = "{annotations: {shm-injector.io/size: 1Gi}}";
+  const auto [object, owner] = GENERATE_COPY(table<std::string, std::string>({
+      {"kind: Namespace\nmetadata: {name: a, annotations: {shm-injector.io/size: 8Gi}}",
+       "Namespace"},
+      {"kind: CronJob\nspec: {jobTemplate: {metadata: " + size + "}}", "CronJob"},
+      {"kind: Job\nmetadata: " + size, "Job"},
+      {"kind: Pod\nmetadata: {name: a, labels: {shm-injector.io/size: 8Gi}}", "Pod"},
+      {"kind: Job\nmetadata: " + size + "\nspec: {template: {metadata: " + size + "}}", ""},
+  }));
+  std::string found;
+  for (const auto& finding : audit_of(pod(mounted("4Gi")) + "---\n" + object).findings) {
+    CHECK(finding.risk.code == Code::kMisplacedKey);
+    found += finding.owner.kind;
+  }
+  CHECK(found == owner);
 }
 
 TEST_CASE("a name from a file stays one word in a command, and text on a terminal") {
-  const auto finding = audit_of(pod(kGpu, kMlLabel, R"("a;b\e")")).findings.at(0);
+  const auto metadata = owned_by("apps/v1", "DaemonSet", R"("c d;\e")");
+  const auto finding = audit_of(pod(kGpu, metadata, R"("a;b\e")")).findings.at(0);
   CHECK(finding.pods[0] == R"(a;b\x1b)");
-  CHECK_THAT(finding.fix.commands.back(), ContainsSubstring(R"(-f 'team-a;b\x1b.shm.json')"));
-  CHECK_THAT(*(finding.fix.commands.end() - 2), ContainsSubstring(R"( 'pod/a;b\x1b' )"));
+  CHECK(finding.fix.commands.back() == R"(kubectl -n team rollout restart 'daemonset/c d;\x1b')");
 }
 
 }  // namespace

@@ -1,0 +1,135 @@
+#include "cluster/object_readers.h"
+
+#include <algorithm>
+#include <format>
+#include <utility>
+
+#include "shm_injector/keys.h"
+#include "shm_injector/text.h"
+
+namespace shm_injector::cluster {
+namespace {
+
+LabelRequirement::Operator read_operator(JsonView name) {
+  using enum LabelRequirement::Operator;
+  if (name.string() == "In") return kIn;
+  if (name.string() == "NotIn") return kNotIn;
+  if (name.string() == "Exists") return kExists;
+  if (name.string() == "DoesNotExist") return kDoesNotExist;
+  name.fail("is not In, NotIn, Exists or DoesNotExist");
+}
+
+LabelSelector read_selector(JsonView source) {
+  LabelSelector selector;
+  source["matchLabels"].for_each_field([&](std::string_view key, JsonView value) {
+    selector.requirements.push_back(
+        {std::string(key), LabelRequirement::Operator::kIn, {value.scalar_text()}});
+  });
+  source["matchExpressions"].for_each_item([&](JsonView expression) {
+    LabelRequirement requirement{std::string(expression["key"].string()),
+                                 read_operator(expression["operator"])};
+    expression["values"].for_each_item(
+        [&](JsonView value) { requirement.values.push_back(value.scalar_text()); });
+    selector.requirements.push_back(std::move(requirement));
+  });
+  return selector;
+}
+
+/// As the chart names them.
+std::string pod_entry_name(Level level) {
+  return std::format("{}pods.shm-injector.io",
+                     level == Level::kTrue ? "" : std::string(level_name(level)) + '.');
+}
+
+std::size_t count_fields(JsonView fields) {
+  std::size_t count = 0;
+  fields.for_each_field([&](std::string_view key, JsonView inner) {
+    if (key != ".") count += std::max<std::size_t>(count_fields(inner), 1);
+  });
+  return count;
+}
+
+std::string find_restart_obstacle(JsonView holder) {
+  std::string obstacle;
+  if (holder["spec"]["paused"].boolean()) obstacle = "its rollouts are paused";
+  if (holder["spec"]["updateStrategy"]["type"].string() == "OnDelete") {
+    obstacle = "its update strategy is OnDelete";
+  }
+  holder["metadata"]["ownerReferences"].for_each_item([&](JsonView owner) {
+    obstacle = std::format("it belongs to {} {}, whose controller may undo a change",
+                           name_in(owner["kind"]), name_in(owner["name"]));
+  });
+  return obstacle;
+}
+
+bool has_key(JsonView metadata, std::string_view key) {
+  return metadata["labels"][key].present() || metadata["annotations"][key].present();
+}
+
+}  // namespace
+
+std::string name_in(JsonView value) { return printable(value.scalar_text(), kMaxNameBytes); }
+
+std::string namespace_in(JsonView metadata) {
+  return metadata["namespace"].present() ? name_in(metadata["namespace"]) : "default";
+}
+
+Namespace read_namespace(JsonView metadata) {
+  // The API server adds this label, but a file that someone wrote may lack it.
+  Namespace result{.labels = {{"kubernetes.io/metadata.name", name_in(metadata["name"])}}};
+  metadata["labels"].for_each_field([&](std::string_view key, JsonView value) {
+    result.labels.emplace(key, value.scalar_text());
+  });
+  metadata["annotations"].for_each_field([&](std::string_view key, JsonView value) {
+    if (key.starts_with("shm")) result.annotations.emplace(key, value.scalar_text());
+  });
+  metadata["managedFields"].for_each_item([&](JsonView entry) {
+    entry["fieldsV1"]["f:metadata"]["f:labels"].for_each_field([&](std::string_view key, JsonView) {
+      if (!key.starts_with("f:")) return;
+      const auto time = name_in(entry["time"]);
+      auto& earliest = result.labelled_by[std::string(key.substr(2))];
+      if (earliest.latest.empty() || time < earliest.latest) {
+        earliest = {time, count_fields(entry["fieldsV1"]) == 1};
+      }
+    });
+  });
+  return result;
+}
+
+std::optional<Registration> read_registration(JsonView object) {
+  const auto metadata = object["metadata"];
+  Registration registration{.name = name_in(metadata["name"]),
+                            .instance = name_in(metadata["labels"][kInstanceLabel]),
+                            .created = name_in(metadata["creationTimestamp"])};
+  for (const Level level : kLevels) {
+    object["webhooks"].for_each_item([&](JsonView source) {
+      if (source["name"].string() != pod_entry_name(level)) return;
+      registration.service_namespace = name_in(source["clientConfig"]["service"]["namespace"]);
+      Entry& entry =
+          registration.entries.emplace_back(level, read_selector(source["namespaceSelector"]),
+                                            read_selector(source["objectSelector"]));
+      source["matchConditions"].for_each_item([&](JsonView) { entry.has_match_conditions = true; });
+    });
+  }
+  if (registration.entries.empty()) return std::nullopt;
+  return registration;
+}
+
+void read_template_holder(const TemplateHolder& type, JsonView object, Snapshot& snapshot) {
+  const auto metadata = object["metadata"];
+  const Owner holder{std::string(type.kind), name_in(metadata["name"]), std::string(type.group)};
+  if (auto obstacle = find_restart_obstacle(object); type.group == "apps" && !obstacle.empty()) {
+    snapshot.restart_obstacles[{namespace_in(metadata), holder}] = std::move(obstacle);
+  }
+  // An operator or a CronJob made it, and nobody can move a key there.
+  if (metadata["ownerReferences"].present()) return;
+  const auto job = type.kind == "CronJob" ? object["spec"]["jobTemplate"] : object;
+  for (const auto key : {keys::kWorkload, keys::kSize, keys::kInject}) {
+    if ((has_key(metadata, key) || has_key(job["metadata"], key)) &&
+        !has_key(job["spec"]["template"]["metadata"], key)) {
+      snapshot.stranded_keys.push_back({namespace_in(metadata), holder, std::string(key)});
+    }
+  }
+}
+
+}  // namespace shm_injector::cluster

@@ -1,0 +1,98 @@
+#include <format>
+#include <ranges>
+#include <utility>
+
+#include "cluster/object_readers.h"
+#include "formats/json/workload_reader.h"
+#include "shm_injector/keys.h"
+#include "shm_injector/text.h"
+
+namespace shm_injector::cluster {
+namespace {
+
+/// The controller, or what is known to stand behind it. Pods alone tell, so that no more rights
+/// are needed.
+Owner find_owner(JsonView metadata) {
+  Owner owner{.kind = "Pod", .name = name_in(metadata["name"])};
+  metadata["ownerReferences"].for_each_item([&](JsonView reference) {
+    if (!reference["controller"].boolean()) return;
+    const auto version = name_in(reference["apiVersion"]);
+    owner = {.kind = name_in(reference["kind"]),
+             .name = name_in(reference["name"]),
+             .group = version.contains('/') ? version.substr(0, version.find('/')) : ""};
+  });
+  const auto hash = '-' + name_in(metadata["labels"]["pod-template-hash"]);
+  if (owner.kind == "ReplicaSet" && owner.name.ends_with(hash)) {
+    return {"Deployment", owner.name.substr(0, owner.name.size() - hash.size()), "apps"};
+  }
+  if (const auto notebook = metadata["labels"][kubeflow::kNotebookName];
+      owner.kind == "StatefulSet" && notebook.present()) {
+    return {"Notebook", name_in(notebook), "kubeflow.org"};
+  }
+  if (const auto config = metadata["annotations"]["openshift.io/deployment-config.name"];
+      owner.kind == "ReplicationController" && config.present()) {
+    return {"DeploymentConfig", name_in(config), "apps.openshift.io"};
+  }
+  return owner;
+}
+
+void read_later_writes(JsonView metadata, Pod& pod) {
+  metadata["managedFields"].for_each_item([&](JsonView entry) {
+    pod.was_resized |= entry["subresource"].string() == "resize";
+    // The creator's entry can be stamped a second after the pod, and it owns the containers.
+    const auto fields = entry["fieldsV1"];
+    pod.was_relabelled |= fields["f:metadata"]["f:labels"].present() && !fields["f:spec"].present();
+  });
+}
+
+/// LimitRanger records "...; cpu, memory limit for container train; ...".
+void read_limit_range_record(JsonView metadata, Pod& pod) {
+  constexpr std::string_view kWords = " limit for container ";
+  const auto record = metadata["annotations"]["kubernetes.io/limit-ranger"].scalar_text();
+  for (const auto range : std::views::split(record, ';')) {
+    const std::string_view part(range);
+    const auto at = part.find(kWords);
+    if (at != std::string_view::npos && part.substr(0, at).contains("memory")) {
+      pod.limited_by_range.emplace_back(part.substr(at + kWords.size()));
+    }
+  }
+}
+
+}  // namespace
+
+Health read_health(JsonView pod) {
+  const auto exited_badly = [](JsonView state) {
+    const auto code = state["terminated"]["exitCode"];
+    return code.present() && code.json() != "0";
+  };
+  bool crashed = false;
+  pod["status"]["containerStatuses"].for_each_item([&](JsonView status) {
+    crashed |= exited_badly(status["state"]) ||
+               status["state"]["waiting"]["reason"].string() == "CrashLoopBackOff";
+  });
+  // The kubelet gives a reason of its own where it ended the pod, as in an eviction.
+  if (!crashed || pod["status"]["reason"].present()) return Health::kFine;
+  if (pod["status"]["phase"].string() == "Failed") return Health::kFailed;
+  return pod["spec"]["restartPolicy"].string() == "Never" ? Health::kFine : Health::kCrashLooping;
+}
+
+Pod read_pod(JsonView object) {
+  auto workload = read_object(WorkloadKind::kPod, object);
+  if (!workload) throw ShapeError(workload.error());
+  const auto metadata = object["metadata"];
+  Pod pod{.namespace_name = namespace_in(metadata),
+          .name = name_in(metadata["name"]),
+          .created = name_in(metadata["creationTimestamp"]),
+          .owner = find_owner(metadata),
+          .workload = *std::move(workload),
+          .health = read_health(object)};
+  read_later_writes(metadata, pod);
+  read_limit_range_record(metadata, pod);
+  object["spec"]["initContainers"].for_each_item([&](JsonView container) {
+    if (container["restartPolicy"].string() != "Always") return;
+    pod.sidecars.push_back(container["name"].scalar_text());
+  });
+  return pod;
+}
+
+}  // namespace shm_injector::cluster
