@@ -1,13 +1,17 @@
+#include <algorithm>
 #include <format>
 #include <iostream>
 #include <memory>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <utility>
 
+#include "cli/cluster_flags.h"
 #include "cli/commands.h"
 #include "cli/manifest_flags.h"
 #include "cli/output_flag.h"
 #include "cli/terminal.h"
+#include "tools/manifests/dry_run.h"
 
 namespace shm_injector::cli {
 namespace {
@@ -15,6 +19,8 @@ namespace {
 struct ExplainFlags {
   ManifestFlags manifests;
   std::string output = "table";
+  bool on_cluster = false;
+  Kubectl kubectl;
 };
 
 struct Row {
@@ -40,6 +46,7 @@ void print_json(const std::vector<Row>& rows) {
     entry["sizeBytes"] = workload.size ? Json(*workload.size) : Json();
     entry["mainContainer"] = or_null(workload.main_container);
     entry["reason"] = workload.reason;
+    entry["matched"] = or_null(workload.matched);
     entry["message"] = workload.sentence;
     entry["warnings"] = workload.warnings;
     entry["notes"] = workload.notes;
@@ -60,12 +67,13 @@ void print_rows(const std::vector<Row>& rows) {
     const Colour colour = !workload.warnings.empty() ? Colour::kYellow
                           : workload.changes         ? Colour::kGreen
                                                      : Colour::kNone;
-    table.push_back({{location},
-                     {name_of(workload)},
-                     {workload.size ? format_quantity(*workload.size) : "-"},
-                     {workload.main_container.empty() ? "-" : workload.main_container},
-                     {std::string(workload.reason), colour},
-                     {workload.sentence}});
+    table.push_back(
+        {{location},
+         {name_of(workload)},
+         {workload.size ? format_quantity(*workload.size) : "-"},
+         {workload.main_container.empty() ? "-" : workload.main_container},
+         {std::string(workload.reason), colour},
+         {workload.sentence + (workload.matched.empty() ? "" : "; ML by " + workload.matched)}});
     for (const auto& text : workload.warnings) {
       remarks += std::format("{}: {}: {}\n", location, paint("warning", Colour::kYellow), text);
     }
@@ -77,10 +85,16 @@ void print_rows(const std::vector<Row>& rows) {
 }
 
 ExitCode explain(const ExplainFlags& flags) {
-  const ManifestOptions options = flags.manifests.load_options();
+  ManifestOptions options = flags.manifests.load_options();
+  std::optional<DryRunner> cluster;
+  if (flags.on_cluster) {
+    options.cluster = &cluster.emplace(flags.kubectl);
+    options.auto_flag.clear();
+  }
   std::vector<Row> rows;
   const bool all_fine = flags.manifests.for_each_file([&](const auto& path, const auto& bytes) {
     return explain_manifests(bytes, options).transform([&](std::vector<WorkloadReport> workloads) {
+      if (workloads.empty()) remark_on_other_file(path, bytes);
       for (auto& workload : workloads) rows.push_back({path, std::move(workload)});
     });
   });
@@ -90,7 +104,8 @@ ExitCode explain(const ExplainFlags& flags) {
   } else {
     print_rows(rows);
   }
-  return ExitCode::kFine;
+  const auto was_refused = [](const Row& row) { return row.workload.reason == kDryRunRefused; };
+  return std::ranges::any_of(rows, was_refused) ? ExitCode::kFound : ExitCode::kFine;
 }
 
 }  // namespace
@@ -100,6 +115,11 @@ Run define_explain(CLI::App& command) {
   command.description("Say what the webhook would do with each workload in manifests, and why");
   flags->manifests.add_to(command);
   add_output_flag(command, flags->output);
+  command
+      .add_flag("--cluster", flags->on_cluster,
+                "Ask the cluster, by a dry run of each pod that creates nothing")
+      ->excludes("--auto", "--all", "--config");
+  add_cluster_flags(command, flags->kubectl);
   command.footer("Example:\n  helm template ./my-chart | shm-injector explain -");
   return [flags] { return explain(*flags); };
 }

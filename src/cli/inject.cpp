@@ -104,6 +104,7 @@ ExitCode inject(const InjectFlags& flags) {
   Files files;
   const bool all_fine = flags.manifests.for_each_file([&](const auto& path, const auto& bytes) {
     return inject_manifests(bytes, options).transform([&](Injection injection) {
+      if (injection.workloads.empty()) remark_on_other_file(path, bytes);
       files.push_back({path, flags.in_place ? bytes : "", std::move(injection)});
     });
   });

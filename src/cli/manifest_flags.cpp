@@ -7,8 +7,9 @@
 #include <system_error>
 
 #include "cli/config_flag.h"
-#include "shm_injector/text.h"
+#include "cli/level_flags.h"
 #include "support/input.h"
+#include "tools/manifests/other_files.h"
 
 namespace shm_injector::cli {
 
@@ -16,7 +17,7 @@ void ManifestFlags::add_to(CLI::App& command) {
   command.add_option("FILE", files_, "Manifests in YAML or JSON, or - for standard input")
       ->type_name("")
       ->required();
-  command.add_flag("--all", all_, "Treat every workload as ML, unless it opts out");
+  add_level_flags(command, level_);
   command
       .add_option("-n,--namespace", namespace_name_,
                   "Use this namespace's settings for objects that name none")
@@ -28,7 +29,10 @@ ManifestOptions ManifestFlags::load_options() const {
   if (std::ranges::count(files_, "-") + (config_ == "-" ? 1 : 0) > 1) {
     throw std::runtime_error("standard input (-) can be read only once");
   }
-  return {.policy = load_policy(config_), .all = all_, .default_namespace = namespace_name_};
+  return {.policy = load_policy(config_),
+          .level = level_,
+          .default_namespace = namespace_name_,
+          .auto_flag = "--auto"};
 }
 
 bool ManifestFlags::for_each_file(const Visit& visit) const {
@@ -49,7 +53,13 @@ bool ManifestFlags::for_each_file(const Visit& visit) const {
 }
 
 std::string location_of(const std::string& path, const WorkloadReport& workload) {
-  return std::format("{}:{}", path == "-" ? "stdin" : printable(path, path.size()), workload.line);
+  return std::format("{}:{}", path == "-" ? "stdin" : printable_path(path), workload.line);
+}
+
+void remark_on_other_file(const std::string& path, std::string_view bytes) {
+  if (const auto remark = describe_other_file(bytes)) {
+    std::cerr << "shm-injector: " << input_name(path) << ": " << *remark << '\n';
+  }
 }
 
 std::string name_of(const WorkloadReport& workload) {

@@ -29,11 +29,14 @@ class ManifestFlags {
   std::vector<std::string> files_;
   std::string config_;
   std::string namespace_name_;
-  bool all_ = false;
+  Level level_ = Level::kTrue;
 };
 
 /// "train.yaml:12", which terminals and editors make a link of.
 std::string location_of(const std::string& path, const WorkloadReport& workload);
+
+/// For a file with no workload: says on standard error what it is, if it is no manifest at all.
+void remark_on_other_file(const std::string& path, std::string_view bytes);
 
 /// "Deployment/train".
 std::string name_of(const WorkloadReport& workload);

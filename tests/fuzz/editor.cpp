@@ -42,7 +42,7 @@ bool is_subsequence(std::string_view part, std::string_view whole) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static const ManifestOptions options{.all = true};
+  static const ManifestOptions options{.level = Level::kAll};
   const auto bytes = fuzz::as_text(data, size);
   const auto injected = inject_manifests(bytes, options);
   if (!injected) {

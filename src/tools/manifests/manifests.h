@@ -8,14 +8,20 @@
 #include <vector>
 
 #include "formats/yaml/yaml_reader.h"
+#include "shm_injector/decision.h"
 #include "shm_injector/policy.h"
 
 namespace shm_injector {
 
+class DryRunner;
+
 struct ManifestOptions {
   Policy policy;
-  bool all = false;               ///< Treat every workload as ML.
+  Level level = Level::kTrue;
   std::string default_namespace;  ///< For objects that name none.
+  std::string auto_flag;  ///< How the user asks for the level auto, for a note that says so.
+  /// If set, the cluster judges, and its policy and levels take the place of those above.
+  DryRunner* cluster = nullptr;
 };
 
 /// What becomes of one pod template. Every text is printable ASCII.
@@ -25,15 +31,18 @@ struct WorkloadReport {
   std::string namespace_name;
   std::string name;
   std::string pointer;  ///< The JSON pointer of the pod spec within its document.
-  /// One of the webhook's codes, or "unresolved-parameter", "partial-template", "no-pod-template"
-  /// or "controller-supplied".
+  /// One of the webhook's codes, or one of those that docs/manifests.md adds.
   std::string_view reason;
   std::string sentence;
   bool changes = false;
   std::optional<Bytes> size;
   std::string main_container;
+  std::string matched;  ///< As in Decision.
   std::vector<std::string> warnings;
   std::vector<std::string> notes;
+
+  /// Sets all that the decision tells.
+  void take(const Decision& decision);
 };
 
 /// What the webhook would do with the pods of each workload in a file.

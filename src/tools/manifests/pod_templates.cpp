@@ -1,10 +1,12 @@
 #include "tools/manifests/pod_templates.h"
 
 #include <algorithm>
-#include <array>
+#include <ranges>
 #include <utility>
 
 #include "formats/json/json_patch.h"
+#include "shm_injector/text.h"
+#include "tools/manifests/argo_pod.h"
 
 namespace shm_injector {
 namespace {
@@ -31,12 +33,16 @@ bool names_an_image(const Node& spec) {
   });
 }
 
-bool is_training_job(const ManifestObject& object) {
-  constexpr std::array<std::string_view, 7> kKinds = {
-      "PyTorchJob", "TFJob", "MPIJob", "XGBoostJob", "JAXJob", "PaddleJob", "MXJob"};
-  // The controllers of the alpha versions used other labels.
-  return object.group == "kubeflow.org" && std::ranges::contains(kKinds, object.kind) &&
-         !object.version.starts_with("v1alpha");
+const PlatformKinds* find_platform_kinds(const ManifestObject& object) {
+  for (const Preset& platform : known_presets()) {
+    for (const PlatformKinds& entry : platform.kinds) {
+      if (entry.group == object.group && std::ranges::contains(entry.kinds, object.kind) &&
+          (entry.except_versions.empty() || !glob_matches(entry.except_versions, object.version))) {
+        return &entry;
+      }
+    }
+  }
+  return nullptr;
 }
 
 /// A predictor that names a model gets its main container from a ServingRuntime.
@@ -89,9 +95,37 @@ class Finder {
           {.openshift_template = &node, .parameters = std::make_shared<Parameters>(node)});
     } else if (object.kind == "Pod" && object.group.empty()) {
       visit_template(node, object);
-    } else if (object.group != "serving.kserve.io" || !visit_kserve(node, object)) {
-      visit_fields(node, object);
+    } else {
+      visit_other_kind(node, object);
     }
+  }
+
+  void visit_other_kind(const Node& node, ManifestObject& object) {
+    const PlatformKinds* known = find_platform_kinds(object);
+    if (known != nullptr) object.made_by.push_back(known);
+    const std::size_t found_before = found_.size();
+    const bool is_kserve =
+        object.group == "serving.kserve.io" || object.group == "serving.kubeflow.org";
+    if (!is_kserve || !visit_kserve(node, object)) visit_fields(node, object);
+    if (known != nullptr && found_.size() == found_before)
+      add_without_template(node, object, *known);
+  }
+
+  void add_without_template(const Node& node, const ManifestObject& object,
+                            const PlatformKinds& known) {
+    static const Node no_spec;
+    const std::size_t found_before = found_.size();
+    for (const std::string& path : known.pod_metadata) {
+      const Node* metadata = &node;
+      for (const auto key : std::views::split(path, '/') | std::views::drop(1)) {
+        metadata = &(*metadata)[std::string_view(key)];
+      }
+      if (metadata->type != Type::kMap) continue;
+      PodTemplate& pods = add(no_spec, metadata->line, object, Shape::kOther);
+      pods.pointer += path;
+      pods.metadata = {metadata};
+    }
+    if (found_.size() == found_before) add(no_spec, node.line, object, Shape::kOther);
   }
 
   void visit_objects(const Node& node, std::string_view key, const ManifestObject& outer) {
@@ -113,14 +147,18 @@ class Finder {
   void visit_value(const Node& node, std::size_t line, const ManifestObject& object) {
     if (node["kind"].type == Type::kString && node["apiVersion"].type == Type::kString) {
       visit_object(node, object);
+    } else if (object.group == "argoproj.io" && node["templates"].type == Type::kList) {
+      visit_argo(node, object);
     } else if (lists_containers(node["spec"])) {
       visit_template(node, object);
     } else if (lists_containers(node) && names_an_image(node)) {
-      add(node, line, object).shape = Shape::kOther;
+      add(node, line, object, Shape::kOther);
     } else {
       visit_fields(node, object);
       for (std::size_t i = 0; i < node.items.size(); ++i) {
+        const Node* outer = std::exchange(item_, &node.items[i]);
         within(std::to_string(i), [&] { visit_value(node.items[i], node.items[i].line, object); });
+        item_ = outer;
       }
     }
   }
@@ -146,17 +184,36 @@ class Finder {
         pods.metadata = {&node["metadata"]};
         pods.unused_metadata = &own;
       }
-      if (is_training_job(object))
-        pods.controller_labels = {{"training.kubeflow.org/job-name", object.name}};
     });
+  }
+
+  void visit_argo(const Node& workflow, const ManifestObject& object) {
+    const auto& templates = workflow["templates"].items;
+    within("templates", [&] {
+      for (std::size_t i = 0; i < templates.size(); ++i) {
+        within(std::to_string(i), [&] { visit_argo_template(templates[i], workflow, object); });
+      }
+    });
+  }
+
+  void visit_argo_template(const Node& step, const Node& workflow, const ManifestObject& object) {
+    if (const Node& text = step["resource"]["manifest"]; text.text.contains("spec")) {
+      add(step["resource"], text.line, object, Shape::kText);
+    }
+    if (!ArgoPod::is_made_by(step)) return;
+    auto argo = std::make_shared<const ArgoPod>(step, workflow);
+    PodTemplate& pods =
+        add(argo->spec(), step.line, object, argo->is_whole() ? Shape::kWhole : Shape::kOther);
+    pods.metadata = {&workflow["podMetadata"], &workflow["templateDefaults"]["metadata"],
+                     &step["metadata"]};
+    pods.unused_metadata = &(*object.node)["metadata"];
+    pods.argo = std::move(argo);
   }
 
   /// KServe writes pod specs inline, beside fields of its own. False for its other kinds.
   bool visit_kserve(const Node& node, const ManifestObject& object) {
     const auto add_inline = [&](const yaml::Field& spec) -> PodTemplate& {
-      PodTemplate& pods = add(spec.value, spec.line, object);
-      pods.controller_labels = {{"serving.kserve.io/inferenceservice", object.name}};
-      return pods;
+      return add(spec.value, spec.line, object);
     };
     if (object.kind.ends_with("ServingRuntime") && lists_containers(node["spec"])) {
       within("spec", [&] { add_inline(*node.find("spec")).metadata = {&node["spec"]}; });
@@ -183,12 +240,23 @@ class Finder {
     if (const Node* outer = pods.object.openshift_template) pods.metadata.push_back(outer);
   }
 
-  PodTemplate& add(const Node& spec, std::size_t line, const ManifestObject& object) {
-    found_.push_back({.object = object, .pointer = pointer_, .line = line, .spec = &spec});
+  PodTemplate& add(const Node& spec, std::size_t line, const ManifestObject& object,
+                   Shape shape = Shape::kWhole) {
+    found_.push_back(
+        {.object = object, .shape = shape, .pointer = pointer_, .line = line, .spec = &spec});
+    for (const PlatformKinds* maker : object.made_by) {
+      if (!maker->except_under.empty() && pointer_.contains(maker->except_under)) continue;
+      for (const auto& [key, value] : maker->adds) {
+        found_.back().controller_labels[key] = value != "{item}"  ? value
+                                               : item_ != nullptr ? (*item_)["name"].text
+                                                                  : "";
+      }
+    }
     return found_.back();
   }
 
   std::string pointer_;
+  const Node* item_ = nullptr;  ///< The innermost list item that is being visited.
   std::vector<PodTemplate> found_;
 };
 

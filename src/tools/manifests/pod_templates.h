@@ -6,10 +6,13 @@
 #include <vector>
 
 #include "formats/yaml/yaml_tree.h"
+#include "shm_injector/platforms.h"
 #include "shm_injector/workload.h"
 #include "tools/manifests/parameters.h"
 
 namespace shm_injector {
+
+class ArgoPod;
 
 /// A Kubernetes object in a document, with its parameters filled in.
 struct ManifestObject {
@@ -22,6 +25,8 @@ struct ManifestObject {
   /// From the OpenShift Template that holds it, if one does.
   const yaml::Node* openshift_template = nullptr;
   std::shared_ptr<const Parameters> parameters = std::make_shared<Parameters>();
+  /// The entries for its kind, and for the kinds of the objects that embed it.
+  std::vector<const PlatformKinds*> made_by;
 };
 
 /// A place in a document that describes pods. It points into the document's tree.
@@ -30,6 +35,7 @@ struct PodTemplate {
     kWhole,
     kNoImage,  ///< Shaped as a template, but only part of one, as in a Kustomize patch.
     kOther,    ///< Containers in some other form, from which a controller makes the pod.
+    kText,     ///< A manifest held in a string.
   };
 
   ManifestObject object;
@@ -42,11 +48,13 @@ struct PodTemplate {
   std::vector<const yaml::Node*> metadata;
   /// Metadata that an author may expect to reach the pods, but which does not.
   const yaml::Node* unused_metadata = nullptr;
-  StringMap controller_labels;  ///< Those of the presets' labels that its controller adds.
+  StringMap controller_labels;          ///< Those of the presets' labels that its controller adds.
+  std::shared_ptr<const ArgoPod> argo;  ///< Holds `spec`, if that was put together for Argo.
 };
 
 /// Finds them by shape, in any kind: a map whose `spec` lists `containers`. It looks inside Lists,
-/// Templates and objects that others embed. A document with no `kind` has none.
+/// Templates and objects that others embed. A document with no `kind` has none. An object of a
+/// kind that is known to make pods has at least one.
 std::vector<PodTemplate> find_pod_templates(const yaml::Node& document);
 
 }  // namespace shm_injector

@@ -63,25 +63,30 @@ std::vector<const Field*> size_fields(const Node& pod) {
 }
 
 /// The reader would refuse most of these too, but it knows neither lines nor parameters.
-void check_size_field(const Field& field, const Parameters& parameters, TemplateReading& reading) {
+/// False if the field cannot be read.
+bool check_size_field(const Field& field, const Parameters& parameters, TemplateReading& reading) {
   const std::string& written = field.value.text;
   const std::string value = parameters.fill(written);
   const auto shown = std::format("{} {}", printable(field.key), in_quotes(written));
   const auto fail = [&](bool is_parameter, std::string_view problem) {
-    if (reading.fault && (is_parameter || !reading.fault->is_parameter)) return;
-    reading.fault = {is_parameter, field.line, std::format("{} {}", shown, problem)};
+    if (!reading.fault || (!is_parameter && reading.fault->is_parameter)) {
+      reading.fault = {is_parameter, field.line, std::format("{} {}", shown, problem)};
+    }
+    return false;
   };
-  if (value.contains('$')) {
-    fail(true, "is a parameter with no default");
-  } else if (value.contains("{{")) {
-    fail(false, "is an unrendered template; render it first, as with `helm template`");
-  } else if (field.key != keys::kSize && field.value.type != Type::kNull &&
-             !parse_quantity(trimmed(value))) {
-    fail(false, "is not a Kubernetes quantity");
-  } else if (value != written) {
+  if (value.contains('$')) return fail(true, "is a parameter with no default");
+  if (value.contains("{{")) {
+    return fail(false, "is an unrendered template; render it first, as with `helm template`");
+  }
+  if (field.key != keys::kSize && field.value.type != Type::kNull &&
+      !parse_quantity(trimmed(value))) {
+    return fail(false, "is not a Kubernetes quantity");
+  }
+  if (value != written) {
     auto note = std::format("{} is taken as its default, {}", shown, printable(value));
     if (!std::ranges::contains(reading.notes, note)) reading.notes.push_back(std::move(note));
   }
+  return true;
 }
 
 }  // namespace
@@ -89,11 +94,14 @@ void check_size_field(const Field& field, const Parameters& parameters, Template
 TemplateReading read_template(const PodTemplate& pods, JsonParser& parser) {
   TemplateReading reading;
   Node pod = as_pod(pods);
-  for (const Field* field : size_fields(pod))
-    check_size_field(*field, *pods.object.parameters, reading);
+  for (const Field* field : size_fields(pod)) {
+    if (check_size_field(*field, *pods.object.parameters, reading)) continue;
+    const_cast<Field*>(field)->value = {.type = Type::kString, .text = "1"};  // It is in our copy.
+  }
   pods.object.parameters->fill(pod);
 
-  const auto view = parser.parse(yaml::to_json(pod));
+  reading.pod_json = yaml::to_json(pod);
+  const auto view = parser.parse(reading.pod_json);
   const auto read = [&](bool with_spec) {
     return view.and_then([&](JsonView json) {
       return read_workload(pods.kind, json["metadata"], with_spec ? json["spec"] : JsonView());
@@ -104,7 +112,8 @@ TemplateReading read_template(const PodTemplate& pods, JsonParser& parser) {
     reading.fault = {.line = pods.line,
                      .sentence = "the pod was not understood: " + workload.error()};
   }
-  if (reading.fault) workload = read(/*with_spec=*/false);
+  reading.has_spec = workload.has_value();
+  if (!workload) workload = read(/*with_spec=*/false);
   reading.workload = std::move(workload).value_or(Workload{.kind = pods.kind});
   reading.workload.labels.insert(pods.controller_labels.begin(), pods.controller_labels.end());
   return reading;

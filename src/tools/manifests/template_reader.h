@@ -18,8 +18,10 @@ struct TemplateFault {
 };
 
 struct TemplateReading {
-  /// With a fault, it has only the labels and annotations.
+  /// A quantity that could not be read counts as 1, which is enough to tell whether it is ML.
   Workload workload;
+  bool has_spec = true;  ///< False if even so only the labels and annotations could be read.
+  std::string pod_json;  ///< Its `metadata` and `spec`, without the controller's labels.
   std::optional<TemplateFault> fault;
   std::vector<std::string> notes;  ///< One for each size that came from a parameter's default.
 };

@@ -7,7 +7,10 @@
 #include "formats/json/json_patch.h"
 #include "shm_injector/decision.h"
 #include "shm_injector/text.h"
+#include "tools/manifests/argo_pod.h"
+#include "tools/manifests/dry_run.h"
 #include "tools/manifests/template_reader.h"
+#include "tools/manifests/template_remarks.h"
 
 namespace shm_injector {
 namespace {
@@ -23,22 +26,7 @@ Marking authors_marking(const ManifestObject& object) {
   return is_claimed ? Marking{.volume_name = "dshm-memory", .annotate = false} : kAuthorsMarking;
 }
 
-void warn_of_unused_keys(const PodTemplate& pods, const Workload& workload,
-                         WorkloadReport& report) {
-  if (pods.unused_metadata == nullptr) return;
-  for (const auto key : {keys::kWorkload, keys::kSize, keys::kInject}) {
-    if (workload.label(key) || workload.annotation(key)) continue;
-    for (const char* map : {"labels", "annotations"}) {
-      const yaml::Field* field = (*pods.unused_metadata)[map].find(key);
-      if (field == nullptr) continue;
-      report.warnings.push_back(std::format(
-          "{} on line {} does not reach the pods; move it to the {} metadata", key, field->line,
-          pods.kind == WorkloadKind::kNotebook ? "Notebook's own" : "pod template's"));
-    }
-  }
-}
-
-/// What is true of this template that the decision for one pod cannot tell.
+/// What may yet keep the change from being made as it is reported.
 void add_notes(const PodTemplate& pods, const Rules& rules, Actor actor, WorkloadReport& report) {
   if (!report.changes) return;
   const std::string& kind = pods.object.kind;
@@ -59,17 +47,46 @@ struct Obstacle {
   std::string sentence;
 };
 
+std::string describe_built_pods(const PodTemplate& pods, const Decision& decision,
+                                const Rules& rules) {
+  std::string sentence = "its controller builds the pods; the webhook will see them, and ";
+  if (decision.reason != Reason::kNotMl) {
+    sentence += "size /dev/shm from their memory limit";
+  } else if (rules.match.automatic) {
+    sentence += "take those with an accelerator, a well-known ML image or our label";
+  } else {
+    sentence += "take only those with our label";
+  }
+  const auto& makers = pods.object.made_by;
+  const bool place_is_known = !makers.empty() && !makers.back()->keys_go.empty();
+  return std::format("{}; {} and {} go in {}", sentence, keys::kWorkload, keys::kSize,
+                     place_is_known ? makers.back()->keys_go
+                                    : "whichever metadata the controller passes on to its pods");
+}
+
+/// The platform that will mount a volume of its own before the webhook sees the pod.
+const Preset* find_supplier(const PodTemplate& pods) {
+  for (const Preset* platform : platforms_of({.labels = pods.controller_labels})) {
+    if (platform->shm.always) return platform;
+  }
+  return nullptr;
+}
+
 /// Why the decision for this template is not the one that its pods will get.
 std::optional<Obstacle> find_obstacle(const PodTemplate& pods, const TemplateReading& reading,
                                       const Decision& decision, const Rules& rules) {
-  // Labels alone settle these, unless accelerators count and the resources could not be read.
-  const bool is_not_ml =
-      decision.reason == Reason::kNotMl && !(reading.fault && rules.match.accelerators);
+  if (pods.shape == PodTemplate::Shape::kText) {
+    return {{"no-pod-template",
+             "the manifest that it embeds as text was not judged; save that to a file, and give it "
+             "here"}};
+  }
   if (decision.reason == Reason::kOptedOut) return std::nullopt;
   if (pods.shape == PodTemplate::Shape::kOther) {
-    return {{"no-pod-template", "its controller builds the pod, which cannot be judged from here"}};
+    return {{"no-pod-template", describe_built_pods(pods, decision, rules)}};
   }
-  if (is_not_ml) return std::nullopt;
+  const bool spec_counts =
+      rules.match.accelerators || rules.match.automatic || !rules.match.images.empty();
+  if (decision.reason == Reason::kNotMl && (reading.has_spec || !spec_counts)) return std::nullopt;
   if (pods.shape == PodTemplate::Shape::kNoImage) {
     return {
         {"partial-template", "no container has an image, so this is a patch to another template"}};
@@ -78,22 +95,37 @@ std::optional<Obstacle> find_obstacle(const PodTemplate& pods, const TemplateRea
     return {{fault->is_parameter ? "unresolved-parameter" : reason_code(Reason::kUnreadable),
              fault->sentence}};
   }
-  if (pods.object.group == "ray.io" && decision.reason == Reason::kAdded &&
-      !reading.workload.annotation(keys::kSize)) {
-    return {{"controller-supplied", "KubeRay mounts a /dev/shm of its own in Ray containers"}};
+  if (const Preset* supplier = find_supplier(pods); supplier != nullptr &&
+                                                    decision.reason == Reason::kAdded &&
+                                                    !reading.workload.annotation(keys::kSize)) {
+    return {
+        {"controller-supplied", supplier->title + " mounts a /dev/shm of its own in these pods"}};
   }
   return std::nullopt;
 }
 
 }  // namespace
 
+void WorkloadReport::take(const Decision& decision) {
+  reason = reason_code(decision.reason);
+  sentence = decision.sentence;
+  changes = !decision.changes.empty();
+  size = decision.size;
+  main_container = printable(decision.main_container);
+  matched = decision.matched;
+  warnings = decision.warnings;
+}
+
 TemplateReview review_template(const PodTemplate& pods, const ManifestOptions& options, Actor actor,
                                JsonParser& parser) {
   const ManifestObject& object = pods.object;
-  const auto& namespace_name =
+  auto namespace_name =
       object.namespace_name.empty() ? options.default_namespace : object.namespace_name;
-  Rules rules = options.policy.rules_for(namespace_name);
-  rules.match.all |= options.all;
+  if (options.cluster != nullptr && namespace_name.empty())
+    namespace_name = options.cluster->current_namespace();
+  const Rules rules = options.cluster != nullptr
+                          ? options.cluster->standing(namespace_name).rules
+                          : options.policy.rules_for(namespace_name).at(options.level);
 
   TemplateReading reading = read_template(pods, parser);
   Decision decision = decide(reading.workload, rules,
@@ -105,24 +137,27 @@ TemplateReview review_template(const PodTemplate& pods, const ManifestOptions& o
                                    .name = printable(object.name, kMaxNameBytes),
                                    .pointer = printable(pods.pointer, kMaxPointerBytes)}};
   WorkloadReport& report = review.report;
+  if (pods.shape != PodTemplate::Shape::kText) report.matched = decision.matched;
   if (auto obstacle = find_obstacle(pods, reading, decision, rules)) {
     report.reason = obstacle->reason;
     report.sentence = std::move(obstacle->sentence);
     if (reading.fault && pods.shape == PodTemplate::Shape::kWhole)
       report.line = reading.fault->line;
+  } else if (options.cluster != nullptr && pods.shape == PodTemplate::Shape::kWhole &&
+             !reading.fault) {
+    reading.workload = options.cluster->judge(pods, reading, namespace_name, report);
   } else {
-    report.reason = reason_code(decision.reason);
-    report.sentence = std::move(decision.sentence);
-    report.changes = !decision.changes.empty();
-    report.size = decision.size;
-    report.main_container = printable(decision.main_container);
-    report.warnings = std::move(decision.warnings);
+    report.take(decision);
     if (!report.main_container.empty()) report.notes = std::move(reading.notes);
     if (actor == Actor::kAuthor) {
-      review.patch = json_patch(reading.workload, decision.changes, {.pod_spec = pods.pointer});
+      review.patch =
+          pods.argo ? pods.argo->patch(decision.changes, pods.pointer)
+                    : json_patch(reading.workload, decision.changes, {.pod_spec = pods.pointer});
     }
   }
-  warn_of_unused_keys(pods, reading.workload, report);
+  remarks::on_misplaced_fields(pods, reading.workload, report);
+  remarks::on_small_size(reading.workload, rules, report);
+  remarks::on_level(reading.workload, rules, options.auto_flag, report);
   add_notes(pods, rules, actor, report);
   return review;
 }

@@ -36,6 +36,7 @@ def test_the_json_form_is_stable():
         "sizeBytes": 4 * 2**30,
         "mainContainer": "train",
         "reason": "added",
+        "matched": None,
         "message": '50% of the 8Gi memory limit of container "train"',
         "warnings": [],
         "notes": [],

@@ -18,7 +18,7 @@ def test_the_demo_shows_each_case_and_leaves_nothing_behind(tmp_path):
     result = subprocess.run([ROOT / "scripts/demo"], env=env, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     after = [line.split()[-1] for line in result.stdout.splitlines() if "after:" in line]
-    assert after == ["1Gi", "4Gi", "3Gi"]
+    assert after == ["1Gi", "4Gi", "3Gi", "12Gi"]
     assert "Pod/too-early" in result.stdout
     assert list(tmp_path.iterdir()) == [kubeconfig]
     assert kubeconfig.read_text() == "not even YAML: {"

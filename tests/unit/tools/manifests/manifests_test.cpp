@@ -13,7 +13,7 @@ using Catch::Matchers::ContainsSubstring;
 using Catch::Matchers::StartsWith;
 using Texts = std::vector<std::string>;
 
-ManifestOptions everything() { return {.all = true}; }
+ManifestOptions everything() { return {.level = Level::kAll}; }
 
 /// Writes SPEC out as a pod spec, and CONTAINERS as its only field.
 std::string expanded(std::string text, const std::string& limit = "8Gi") {
@@ -118,6 +118,23 @@ TEST_CASE("a kind whose controller adds a preset's label matches that preset") {
   ManifestOptions no_presets;
   no_presets.policy.defaults.match.presets.clear();
   CHECK(only_workload(text, no_presets).reason == "not-ml");
+}
+
+TEST_CASE("a value that cannot be read does not hide whether the workload is ML at auto") {
+  const auto reason = [](const std::string& image, const std::string& limits) {
+    return only_workload("{kind: Pod, spec: {containers: [{image: " + image +
+                             ", resources: {limits: {" + limits + "}}}]}}",
+                         {.level = Level::kAuto})
+        .reason;
+  };
+  CHECK(reason("postgres", "memory: $M") == "not-ml");
+  CHECK(reason("pytorch/pytorch", "memory: $M") == "unresolved-parameter");
+  CHECK(reason("own", "nvidia.com/gpu: $N") == "unresolved-parameter");
+}
+
+TEST_CASE("a RayJob's submitter is no Ray node") {
+  const auto* text = "{apiVersion: ray.io/v1, kind: RayJob, spec: {submitterPodTemplate: {SPEC}}}";
+  CHECK(only_workload(text, {.level = Level::kAuto}).reason == "not-ml");
 }
 
 TEST_CASE("a Deployment's own metadata does not reach its pods") {

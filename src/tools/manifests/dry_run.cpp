@@ -1,0 +1,188 @@
+#include "tools/manifests/dry_run.h"
+
+#include <algorithm>
+#include <format>
+#include <nlohmann/json.hpp>
+#include <ranges>
+#include <stdexcept>
+#include <tuple>
+#include <utility>
+
+#include "cluster/live_cluster.h"
+#include "cluster/object_readers.h"
+#include "shm_injector/applied.h"
+#include "shm_injector/selection.h"
+#include "shm_injector/text.h"
+
+namespace shm_injector {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::size_t kShownWarningBytes = 400;
+
+/// What the template's controller would send. The name is generated, so that it is never taken.
+json pod_to_send(const PodTemplate& pods, const TemplateReading& reading) {
+  json pod = json::parse(reading.pod_json);
+  pod.update({{"apiVersion", "v1"}, {"kind", "Pod"}});
+  pod["metadata"]["generateName"] = "shm-explain-";
+  for (const auto& [key, value] : pods.controller_labels)
+    pod["metadata"]["labels"].emplace(key, value);
+  for (const auto& claim : (*pods.object.node)["spec"]["volumeClaimTemplates"].items) {
+    const std::string name(claim["metadata"]["name"].text);
+    if (reading.workload.find_volume(name) != nullptr) continue;
+    pod["spec"]["volumes"].push_back(
+        {{"name", name}, {"persistentVolumeClaim", {{"claimName", name}}}});
+  }
+  return pod;
+}
+
+std::expected<Kubectl::Reply, std::string> create_dry(const Kubectl& kubectl, const json& object,
+                                                      const std::string& namespace_name) {
+  // Not validated, since a controller takes out the fields of its own that stand in a pod spec.
+  return kubectl.exchange({"create", "--dry-run=server", "--validate=false", "--output=json",
+                           "--filename=-", "--namespace=" + namespace_name},
+                          object.dump());
+}
+
+/// A Notebook is admitted first, and its controller makes the pod from the result.
+void admit_as_notebook(const Kubectl& kubectl, const std::string& namespace_name, json& pod) {
+  const json notebook = {{"apiVersion", "kubeflow.org/v1"},
+                         {"kind", "Notebook"},
+                         {"metadata", pod["metadata"]},
+                         {"spec", {{"template", {{"spec", pod["spec"]}}}}}};
+  if (const auto reply = create_dry(kubectl, notebook, namespace_name)) {
+    json admitted = json::parse(reply->output);
+    pod["spec"] = admitted["spec"]["template"]["spec"];
+    pod["metadata"]["annotations"] = admitted["metadata"]["annotations"];
+  }
+  pod["metadata"]["labels"][kubeflow::kNotebookName] = "x";
+}
+
+std::vector<std::string> warnings_in(std::string_view messages) {
+  std::vector<std::string> warnings;
+  for (const auto range : std::views::split(messages, '\n')) {
+    std::string line(range.begin(), range.end());
+    if (!line.starts_with("Warning: ")) continue;
+    line.erase(
+        0, std::string_view(line.starts_with("Warning: shm-injector: ") ? "Warning: shm-injector: "
+                                                                        : "Warning: ")
+               .size());
+    std::ranges::replace(line, '"', '\'');  // Reads better than an escaped quote.
+    warnings.push_back(printable(line, kShownWarningBytes));
+  }
+  return warnings;
+}
+
+std::string why_not_patched(const cluster::Standing& standing,
+                            const std::vector<std::string>& warnings) {
+  if (standing.basis == cluster::Basis::kNotInstalled) return "the webhook is not installed";
+  if (std::ranges::any_of(warnings,
+                          [](const auto& text) { return text.starts_with("report mode"); })) {
+    return "the webhook only reports in this namespace";
+  }
+  if (standing.namespace_is_known && !standing.level) {
+    return standing.basis == cluster::Basis::kInstalled
+               ? "the namespace has not opted in"
+               : std::format("the namespace has not opted in with the label {}", keys::kEnabled);
+  }
+  if (!standing.namespace_is_known) {
+    return "the namespace could not be read; it may not have opted in, or the call to the webhook "
+           "failed";
+  }
+  return standing.policy_is_known
+             ? "the call to the webhook failed, or its selectors leave the pod out"
+             : "the call to the webhook failed, or its configuration, which could not be read, "
+               "leaves the pod alone";
+}
+
+/// From the webhook's own record, which holds whatever its configuration is.
+void report_patch(const Workload& admitted, const Applied& applied, WorkloadReport& report) {
+  using enum Applied::Verb;
+  report.reason = reason_code(applied.verb == kAdded    ? Reason::kAdded
+                              : applied.verb == kCapped ? Reason::kCapped
+                                                        : Reason::kResized);
+  std::string sentence(admitted.annotation(keys::kReason).value_or(""));
+  std::erase_if(sentence, [](char c) { return c < ' ' || c > '~'; });
+  report.sentence = std::move(sentence);
+  report.changes = true;
+  report.size = applied.size;
+  if (admitted.annotation(keys::kFallback)) {
+    report.notes.emplace_back("the webhook is down, and its fallback policy made this change");
+  }
+}
+
+void note_what_others_did(const Workload& sent, const cluster::Pod& admitted,
+                          WorkloadReport& report) {
+  for (const Container& container : admitted.workload.containers) {
+    if (!std::ranges::contains(sent.containers, container.name, &Container::name)) {
+      report.notes.push_back(
+          std::format("the cluster adds container {}", in_quotes(container.name)));
+    } else if (container.memory_limit &&
+               std::ranges::contains(admitted.limited_by_range, container.name)) {
+      report.notes.push_back(std::format("a LimitRange gives container {} a memory limit of {}",
+                                         in_quotes(container.name),
+                                         describe_size(*container.memory_limit)));
+    }
+  }
+}
+
+}  // namespace
+
+DryRunner::DryRunner(Kubectl kubectl) : kubectl_(std::move(kubectl)) {
+  std::ignore = kubectl_.require({"get", "--raw=/api"}, "reach the cluster");
+}
+
+const std::string& DryRunner::current_namespace() {
+  if (!current_namespace_.empty()) return current_namespace_;
+  // Only kubectl knows it: it may come from a service account.
+  const auto reply =
+      kubectl_.exchange({"create", "--dry-run=client", "--validate=false", "--filename=-",
+                         "--output=jsonpath={.metadata.namespace}"},
+                        R"({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}})");
+  if (!reply) throw std::runtime_error("cannot learn the current namespace: " + reply.error());
+  return current_namespace_ = reply->output;
+}
+
+const cluster::Standing& DryRunner::standing(const std::string& namespace_name) {
+  if (const auto known = standings_.find(namespace_name); known != standings_.end())
+    return known->second;
+  auto snapshot = cluster::read_installation(kubectl_, namespace_name);
+  return standings_[namespace_name] = cluster::standing_of(snapshot, namespace_name);
+}
+
+Workload DryRunner::judge(const PodTemplate& pods, const TemplateReading& reading,
+                          const std::string& namespace_name, WorkloadReport& report) {
+  json pod = pod_to_send(pods, reading);
+  if (pods.kind == WorkloadKind::kNotebook) admit_as_notebook(kubectl_, namespace_name, pod);
+  const auto reply = create_dry(kubectl_, pod, namespace_name);
+  if (!reply) {
+    report.reason = kDryRunRefused;
+    report.sentence = reply.error();
+    return reading.workload;
+  }
+  JsonParser parser;
+  const auto document = parser.parse(reply->output);
+  if (!document) throw std::runtime_error("cannot read kubectl's output: " + document.error());
+  cluster::Pod admitted = cluster::read_pod(*document);
+
+  const cluster::Standing& here = standing(namespace_name);
+  const auto applied = Applied::of(admitted.workload);
+  const bool was_patched = applied && admitted.workload.annotation(keys::kApplied) !=
+                                          reading.workload.annotation(keys::kApplied);
+  report.take(decide(admitted.workload, here.rules.at(was_patched ? Level::kAll : Level::kTrue)));
+  report.warnings = warnings_in(reply->messages);
+  if (was_patched) {
+    report.matched = find_match(reading.workload, here.rules).value_or("");
+    report_patch(admitted.workload, *applied, report);
+  } else if (report.changes) {
+    report.reason = "not-patched";
+    report.sentence = why_not_patched(here, report.warnings);
+    report.changes = false;
+    report.size.reset();
+  }
+  note_what_others_did(reading.workload, admitted, report);
+  return std::move(admitted.workload);
+}
+
+}  // namespace shm_injector

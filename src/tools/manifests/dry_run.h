@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "cluster/kubectl.h"
+#include "cluster/release.h"
+#include "tools/manifests/manifests.h"
+#include "tools/manifests/template_reader.h"
+
+namespace shm_injector {
+
+/// The reason of a pod that the API server would not admit.
+inline constexpr std::string_view kDryRunRefused = "dry-run-refused";
+
+/// Learns what becomes of a pod from a server-side dry run, which creates nothing.
+class DryRunner {
+ public:
+  /// Throws if the cluster cannot be reached.
+  explicit DryRunner(Kubectl kubectl);
+
+  const std::string& current_namespace();
+
+  /// As far as this user may read it. The dry run needs none of it, and only its wording gains.
+  const cluster::Standing& standing(const std::string& namespace_name);
+
+  /// Fills in the report, and returns the pod as it was admitted.
+  Workload judge(const PodTemplate& pods, const TemplateReading& reading,
+                 const std::string& namespace_name, WorkloadReport& report);
+
+ private:
+  Kubectl kubectl_;
+  std::string current_namespace_;
+  std::map<std::string, cluster::Standing> standings_;
+};
+
+}  // namespace shm_injector

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "tools/manifests/manifests.h"
+#include "tools/manifests/pod_templates.h"
+
+/// What is true of a template that the decision for one pod cannot tell.
+namespace shm_injector::remarks {
+
+/// Our keys, or a pod's own fields, where they have no effect.
+void on_misplaced_fields(const PodTemplate& pods, const Workload& workload, WorkloadReport& report);
+
+/// An author's size that is far below ours.
+void on_small_size(const Workload& workload, const Rules& rules, WorkloadReport& report);
+
+/// A workload that is not ML by `rules`, but would be at the level auto.
+void on_level(const Workload& workload, const Rules& rules, std::string_view auto_flag,
+              WorkloadReport& report);
+
+}  // namespace shm_injector::remarks

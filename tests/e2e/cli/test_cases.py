@@ -1,0 +1,86 @@
+"""The rows of tests/data/manifests/cases/expected.tsv."""
+
+import json
+import re
+
+import pytest
+import yaml
+from harness import ROOT
+from harness.diagnosis import audit
+from harness.manifests import CASES, explain, inject, run
+from harness.objects import container, pod, review
+from harness.webhook import Webhook
+
+# The flags, each row's reason, size and main container, and words that the first row must have.
+EXPLAINED = [
+    ("vllm-deployment.yaml", ["--auto"], ["added 16Gi vllm"], "accelerator:nvidia.com/gpu"),
+    ("vllm-deployment.yaml", [], ["not-ml"], "namespace NAMESPACE shm-injector.io/enabled=auto"),
+    ("modelmesh-deployment.yaml", [], ["added 4Gi ovms"], "preset:kserve"),
+    ("modelmesh-runtime.yaml", [], ["added 2Gi triton"], "preset:kserve"),
+    ("trainer-v2-runtime.yaml", [], ["added 16Gi node"], "preset:kubeflow-training"),
+    ("trainer-v2-job.yaml", [], ["added 4Gi node"], "preset:kubeflow-training"),
+    ("katib-experiment.yaml", ["--auto"], ["added 4Gi pytorch"], "preset:katib"),
+    ("kfserving-group.yaml", [], ["added 24Gi kfserving-container"], "preset:kserve"),
+    ("torchx-pod.json", ["--auto"], ["capped 7031Mi train-0"], "preset:torchx"),
+    ("unsized-volume.yaml", ["--auto"], ["capped 270Mi main"], "preset:torchx"),
+    ("dra.yaml", ["--auto"], ["added 32Gi train"] + ["added 8Gi train"] * 2, "accelerator:claim"),
+    ("argo-workflow.yaml", ["--auto"], ["added 8Gi main"], "/spec/templates/0"),
+    ("argo-embedded-text.yaml", [], ["no-pod-template"], "embeds as text was not judged"),
+    ("tekton-task.yaml", ["--all"], ["no-pod-template"], "go in its own metadata"),
+    ("spark-application.yaml", ["--all"], ["no-pod-template"] * 2, "spec.driver and spec.executor"),
+    ("trainjob.yaml", [], ["no-pod-template"], "the webhook will see them, and size /dev/shm"),
+    ("far-below.yaml", [], ["author-sized 2Gi pytorch"], "2Gi is far below the 128Gi"),
+    ("misplaced-mounts.yaml", ["--all"], ["added 4Gi main"], "line 8 belongs in a container"),
+]
+OTHER_FILES = {"compose.yaml": "a Compose file.*shm_size", "helm-values.yaml": "helm template"}
+ON_THE_NODE = ["limitrange.yaml", "label-on-deployment.yaml", "resize.yaml", "outage.yaml"]
+
+
+def test_every_row_has_a_test():
+    rows = {line.split("\t")[0] for line in (CASES / "expected.tsv").read_text().splitlines()[1:]}
+    here = {case[0] for case in EXPLAINED} | {*OTHER_FILES, "kuberay-request-sized.yaml"}
+    assert rows == here | set(ON_THE_NODE)
+    node_tests = (ROOT / "tests/e2e/node/test_audit.py").read_text()
+    assert all(name in node_tests for name in ON_THE_NODE)
+
+
+@pytest.mark.parametrize(("name", "flags", "results", "words"), EXPLAINED)
+def test_explain(name, flags, results, words):
+    rows = explain((CASES / name).read_bytes(), *flags)
+    fields = ("reason", "size", "mainContainer")
+    assert [" ".join(row[field] for field in fields if row[field]) for row in rows] == results
+    assert words in json.dumps(rows[0])
+
+
+@pytest.mark.parametrize("command", ["explain", "inject"])
+@pytest.mark.parametrize("name", OTHER_FILES)
+def test_a_file_that_is_no_manifest_is_named(command, name):
+    assert re.search(OTHER_FILES[name], run(command, CASES / name)[1])
+
+
+def test_an_argo_workflow_is_edited_in_place():
+    original = (CASES / "argo-workflow.yaml").read_bytes()
+    edited = inject(original, "--auto")
+    assert edited.startswith(original)
+    (step,) = yaml.safe_load(edited)["spec"]["templates"]
+    assert step["container"]["volumeMounts"] == [{"name": "dshm", "mountPath": "/dev/shm"}]
+    assert step["volumes"] == [
+        {"name": "dshm", "emptyDir": {"medium": "Memory", "sizeLimit": "8Gi"}}
+    ]
+
+
+def test_the_webhook_gives_a_modelmesh_pod_what_explain_says_of_its_runtime(tmp_path):
+    runtime = (CASES / "modelmesh-runtime.yaml").read_bytes()
+    beside = [container(name, "5Gi") for name in ("mm", "puller", "triton-adapter", "rest-proxy")]
+    made = pod(
+        *beside, *yaml.safe_load(runtime)["spec"]["containers"], labels={"modelmesh-service": "a"}
+    )
+    with Webhook(tmp_path) as webhook:
+        (volume,) = webhook.answer(review(made))["patch"][0]["value"]
+    assert volume["emptyDir"]["sizeLimit"] == explain(runtime)[0]["size"]
+
+
+def test_audit_notes_a_kuberay_volume_that_follows_the_request():
+    (finding,) = audit("--auto", "-f", CASES / "kuberay-request-sized.yaml")["findings"]
+    assert (finding["level"], finding["code"]) == ("note", "platform-sized")
+    assert "2Gi against the 12Gi memory limit" in finding["detail"]
