@@ -62,6 +62,15 @@ JSON_ITEM = json.dumps(OBJECT, separators=(",", ":"))
 FLOW_ITEM = yaml.safe_dump(OBJECT, default_flow_style=True, width=10**6).strip()
 TEMPLATE = yaml.safe_dump(OBJECT["spec"]["template"], default_flow_style=True, width=10**6)
 
+SMALL_POD = {
+    "apiVersion": "v1",
+    "kind": "Pod",
+    "metadata": {"name": "train", "labels": {"shm-injector.io/workload": "ml"}},
+    "spec": {
+        "containers": [{"name": "a", "image": "b", "resources": {"limits": {"memory": "16Gi"}}}]
+    },
+}
+
 # Each makes a file with that number of workloads.
 Shape = Callable[[int], str]
 SHAPES: dict[str, Shape] = {
@@ -71,6 +80,9 @@ SHAPES: dict[str, Shape] = {
         f'{{"kind":"List","items":[{",".join([JSON_ITEM] * count)}]}}'
     ),
     "one List in flow style": lambda count: f"{{kind: List, items: [{f'{FLOW_ITEM},' * count}]}}",
+    "one List of small Pods": lambda count: (
+        "kind: List\nitems:\n" + yaml.safe_dump([SMALL_POD]) * count
+    ),
     "keys of one map": lambda count: (
         "kind: Fleet\nspec:\n" + "".join(f"  model-{n}: {TEMPLATE}" for n in range(count))
     ),

@@ -77,11 +77,11 @@ class JsonEvents final : public json::json_sax_t {
 
 }  // namespace
 
-std::optional<std::vector<Node>> parse_json_stream(const SourceText& source) {
+std::optional<std::vector<Node>> parse_json_stream(const SourceText& source, Keep keep) {
   const auto after_spaces = [&](std::size_t offset) {
     return source.from(source.text().find_first_not_of(" \t\r\n", offset));
   };
-  TreeBuilder builder(source);
+  TreeBuilder builder(source, keep);
   JsonEvents events(source, builder);
   auto rest = after_spaces(0);
   do {

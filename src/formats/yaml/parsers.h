@@ -11,10 +11,10 @@ namespace shm_injector::yaml {
 // Both throw Refusal.
 
 /// The text must end in a line break.
-std::vector<Node> parse_yaml_stream(const SourceText& source);
+std::vector<Node> parse_yaml_stream(const SourceText& source, Keep keep);
 
 /// JSON objects one after another, or nothing if the text is anything else. YAML has no such
 /// streams, and yaml-cpp refuses the surrogate pairs that JSON writes emoji with.
-std::optional<std::vector<Node>> parse_json_stream(const SourceText& source);
+std::optional<std::vector<Node>> parse_json_stream(const SourceText& source, Keep keep);
 
 }  // namespace shm_injector::yaml

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <utility>
 
+#include "formats/yaml/digest.h"
 #include "formats/yaml/yaml_reader.h"
 
 namespace shm_injector::yaml {
@@ -15,7 +16,7 @@ std::size_t memory_allowance(const SourceText& source) {
   return kBytesAlways + (kBytesPerSourceByte * source.text().size());
 }
 
-TreeBuilder::TreeBuilder(const SourceText& source) : source_(source) {}
+TreeBuilder::TreeBuilder(const SourceText& source, Keep keep) : source_(source), keep_(keep) {}
 
 void TreeBuilder::add_scalar(Node scalar, std::size_t begin, std::size_t anchor) {
   scalar.line = source_.line_number(scalar.span.begin);
@@ -70,6 +71,7 @@ std::vector<Node> TreeBuilder::take_documents() && { return std::move(documents_
 
 void TreeBuilder::attach(Built built, std::size_t anchor) {
   if (open_.empty()) {
+    if (keep_ == Keep::kDigests) reduce_to_digest(built.node);
     documents_.push_back(std::move(built.node));
     anchors_.clear();
     return;
@@ -78,6 +80,7 @@ void TreeBuilder::attach(Built built, std::size_t anchor) {
     spend(copied_bytes_, built.bytes, built.begin);
     anchors_[anchor] = built;
   }
+  if (keep_ == Keep::kDigests && !may_merge_next_value()) reduce_to_digest(built.node);
   Open& parent = open_.back();
   Node& collection = parent.built.node;
   parent.built.bytes += built.bytes;
@@ -95,6 +98,13 @@ void TreeBuilder::attach(Built built, std::size_t anchor) {
     field.value = std::move(built.node);
     set_field(parent, std::move(field));
   }
+}
+
+/// As the value of a `<<`, or as an item of a list that is or may become one.
+bool TreeBuilder::may_merge_next_value() const {
+  const Open& parent = open_.back();
+  if (parent.built.node.type == Type::kMap) return parent.key_is_merge;
+  return parent.anchor != 0 || (open_.size() > 1 && open_[open_.size() - 2].key_is_merge);
 }
 
 void TreeBuilder::start_field(Open& map, const Built& key) const {

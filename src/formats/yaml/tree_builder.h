@@ -31,7 +31,7 @@ std::size_t memory_allowance(const SourceText& source);
 /// for what JSON or the memory allowance cannot hold. An `anchor` of zero means none.
 class TreeBuilder {
  public:
-  explicit TreeBuilder(const SourceText& source);
+  TreeBuilder(const SourceText& source, Keep keep);
 
   /// `begin` is where the value's anchor or tag starts, or else the value itself.
   void add_scalar(Node scalar, std::size_t begin, std::size_t anchor = 0);
@@ -67,6 +67,7 @@ class TreeBuilder {
   };
 
   void attach(Built built, std::size_t anchor);
+  [[nodiscard]] bool may_merge_next_value() const;
   void start_field(Open& map, const Built& key) const;
   static void set_field(Open& map, Field field);
   static void merge(Open& map, Node from, const Field& key);
@@ -74,6 +75,7 @@ class TreeBuilder {
   void check_depth(std::size_t height, std::size_t offset) const;
 
   const SourceText& source_;
+  Keep keep_;
   std::size_t written_bytes_ = 0;
   std::size_t copied_bytes_ = 0;
   std::vector<Open> open_;

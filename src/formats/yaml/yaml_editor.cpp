@@ -7,7 +7,7 @@
 #include <ranges>
 #include <utility>
 
-#include "formats/yaml/fingerprint.h"
+#include "formats/yaml/digest.h"
 #include "formats/yaml/text_edits.h"
 
 namespace shm_injector::yaml {
@@ -61,7 +61,7 @@ struct Addition {
 
 class Editor {
  public:
-  explicit Editor(File file) : file_(std::move(file)), source_(file_.text) {}
+  explicit Editor(const File& file) : file_(file), source_(file_.text) {}
 
   std::expected<std::string, Error> edit(std::vector<Patch> patches) && {
     for (Patch& patch : patches) {
@@ -124,19 +124,17 @@ class Editor {
     return std::nullopt;
   }
 
-  /// Trees are most of the memory, so only one is held at a time.
-  std::optional<Error> check() {
-    const Fingerprint expected(file_.documents, std::exchange(changes_, {}));
-    const std::size_t documents = std::exchange(file_.documents, {}).size();
-    auto edited = read_file(result_);
+  [[nodiscard]] std::optional<Error> check() const {
+    const auto edited = read_file(result_, Keep::kDigests);
     if (!edited) return blame_edit_above(edited.error().line);
-    if (edited->documents.size() != documents || edited->is_json != file_.is_json) {
+    if (edited->documents.size() != file_.documents.size() || edited->is_json != file_.is_json) {
       return blame_edit_above(0);
     }
-    const auto difference = expected.first_difference(std::exchange(edited->documents, {}));
-    if (!difference) return std::nullopt;
-    return blame_difference(read_file(file_.text).value().documents[difference->document],
-                            difference->steps);
+    for (std::size_t i = 0; i < file_.documents.size(); ++i) {
+      if (digest_of(file_.documents[i], changes_) != digest_of(edited->documents[i]))
+        return blame_difference(i);
+    }
+    return std::nullopt;
   }
 
   [[nodiscard]] Error blame_edit_above(std::size_t result_line) const {
@@ -149,9 +147,11 @@ class Editor {
   }
 
   /// Either an alias received a change meant for its anchor, or the other way round.
-  [[nodiscard]] Error blame_difference(const Node& document,
-                                       const std::vector<std::string>& steps) const {
-    const Place place = follow(source_, document, steps);
+  [[nodiscard]] Error blame_difference(std::size_t document) const {
+    const Node& before = file_.documents[document];
+    const auto steps =
+        steps_to_difference(before, changes_, read_file(result_).value().documents[document]);
+    const Place place = follow(source_, before, steps);
     auto shared_by = place.shared_by;
     // A replaced scalar counts as an addition to its parent.
     for (const Node* node : {place.node, place.parent}) {
@@ -177,10 +177,10 @@ class Editor {
                         line)};
   }
 
-  File file_;
+  const File& file_;
   SourceText source_;
   std::map<std::string, Field> entries_;  ///< By their JSON.
-  Fingerprint::Changes changes_;
+  Changes changes_;
   std::map<std::size_t, Addition> additions_;  ///< By where their collection starts.
   std::string result_;
   std::vector<std::pair<std::size_t, const Addition*>> written_at_;  ///< Offsets into `result_`.
@@ -188,8 +188,8 @@ class Editor {
 
 }  // namespace
 
-std::expected<std::string, Error> apply_patches(File file, std::vector<Patch> patches) {
-  return Editor(std::move(file)).edit(std::move(patches));
+std::expected<std::string, Error> apply_patches(const File& file, std::vector<Patch> patches) {
+  return Editor(file).edit(std::move(patches));
 }
 
 }  // namespace shm_injector::yaml

@@ -20,6 +20,6 @@ struct Patch {
 ///
 /// The result is read back and compared with the patched JSON. Where an alias makes them differ,
 /// because a value is shared with one that must not change, the error gives the alias's line.
-std::expected<std::string, Error> apply_patches(File file, std::vector<Patch> patches);
+std::expected<std::string, Error> apply_patches(const File& file, std::vector<Patch> patches);
 
 }  // namespace shm_injector::yaml

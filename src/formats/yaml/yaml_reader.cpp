@@ -9,7 +9,7 @@
 
 namespace shm_injector::yaml {
 
-std::expected<File, Error> read_file(std::string_view bytes) {
+std::expected<File, Error> read_file(std::string_view bytes, Keep keep) {
   auto decoded = decode_text(bytes);
   if (!decoded) return std::unexpected(decoded.error());
   File file{.text = std::move(decoded->utf8), .encoding = decoded->encoding};
@@ -23,9 +23,9 @@ std::expected<File, Error> read_file(std::string_view bytes) {
   const std::string ended = file.text.ends_with('\n') ? "" : file.text + '\n';
   const SourceText source(ended.empty() ? file.text : ended);
   try {
-    auto objects = parse_json_stream(source);
+    auto objects = parse_json_stream(source, keep);
     file.is_json = objects.has_value();
-    file.documents = objects ? *std::move(objects) : parse_yaml_stream(source);
+    file.documents = objects ? *std::move(objects) : parse_yaml_stream(source, keep);
   } catch (const Refusal& refusal) {
     return std::unexpected(refusal.error());
   }

@@ -23,6 +23,6 @@ struct File {
 
 /// Reads YAML documents, or a stream of JSON objects, as kubectl does. Duplicate keys, tabs as
 /// indentation, unrendered templates and aliases that expand without bound are errors.
-std::expected<File, Error> read_file(std::string_view bytes);
+std::expected<File, Error> read_file(std::string_view bytes, Keep keep = Keep::kValues);
 
 }  // namespace shm_injector::yaml

@@ -209,8 +209,8 @@ class YamlEvents final : public YAML::EventHandler {
 
 }  // namespace
 
-std::vector<Node> parse_yaml_stream(const SourceText& source) {
-  TreeBuilder builder(source);
+std::vector<Node> parse_yaml_stream(const SourceText& source, Keep keep) {
+  TreeBuilder builder(source, keep);
   YamlEvents events(source, builder);
   Error error;
   try {

@@ -29,6 +29,9 @@ struct Error {
 
 enum class Type : std::uint8_t { kNull, kBool, kNumber, kString, kList, kMap };
 
+/// What a reader keeps of each collection: all of it, or only enough for `digest_of`.
+enum class Keep : std::uint8_t { kValues, kDigests };
+
 struct Field;
 
 /// A value as Kubernetes reads it, with aliases and merge keys expanded, and where it is written.

@@ -43,7 +43,7 @@ bool Injection::changes() const { return std::ranges::any_of(workloads, &Workloa
 
 std::expected<Injection, yaml::Error> inject_manifests(std::string_view bytes,
                                                        const ManifestOptions& options) {
-  auto file = yaml::read_file(bytes);
+  const auto file = yaml::read_file(bytes);
   if (!file) return std::unexpected(file.error());
   FileReview review = review_file(*file, options, Actor::kAuthor);
   for (const auto& workload : review.workloads) {
@@ -51,14 +51,12 @@ std::expected<Injection, yaml::Error> inject_manifests(std::string_view bytes,
     return std::unexpected(yaml::Error{
         workload.line, std::format("{}/{}: {}", workload.kind, workload.name, workload.sentence)});
   }
-  Injection injection{.encoding = file->encoding,
-                      .is_json = file->is_json,
-                      .workloads = std::move(review.workloads)};
-  return yaml::apply_patches(*std::move(file), std::move(review.patches))
-      .transform([&](std::string text) {
-        injection.text = std::move(text);
-        return std::move(injection);
-      });
+  return yaml::apply_patches(*file, std::move(review.patches)).transform([&](std::string text) {
+    return Injection{.text = std::move(text),
+                     .encoding = file->encoding,
+                     .is_json = file->is_json,
+                     .workloads = std::move(review.workloads)};
+  });
 }
 
 }  // namespace shm_injector

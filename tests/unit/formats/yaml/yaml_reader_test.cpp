@@ -3,7 +3,10 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <set>
 #include <string>
+
+#include "formats/yaml/digest.h"
 
 namespace shm_injector::yaml {
 namespace {
@@ -68,6 +71,25 @@ TEST_CASE("aliases and merge keys are expanded") {
   CHECK(read("{b: 2, <<: {b: 1}}") == R"({"b":1})");
   CHECK(read("<<: [{a: 1}, {a: 2}]") == R"({"a":1})");
   CHECK(read("'<<': 1") == R"({"<<":1})");
+}
+
+TEST_CASE("a digest tells values apart, however they are written and read") {
+  const auto digest = [](const std::string& text) {
+    const std::size_t whole = digest_of(read_file(text).value().documents.at(0));
+    CHECK(digest_of(read_file(text, Keep::kDigests).value().documents.at(0)) == whole);
+    return whole;
+  };
+  const std::size_t plain = digest("[[{a: [1]}, {b: {}}], {a: [1], b: {}}]");
+  CHECK(digest("[&l [{a: [1]}, {b: {}}], {<<: *l}]") == plain);
+  CHECK(digest("[[&a {a: [1]}, &b {b: {}}], {<<: [*a, *b]}]") == plain);
+  CHECK(digest("[[&a {a: [1]}, {b: {}}], {b: {}, <<: *a}]") == plain);
+
+  std::set<std::size_t> seen;
+  for (const char* text :
+       {"[]", "{}", "[[]]", "[1]", "['1']", "[1, 2]", "[2, 1]", "[[1], 2]", "[[1, 2]]",
+        "{a: 1, b: 2}", "{a: 2, b: 1}", "{a: {b: 1}}", "{b: {a: 1}}"}) {
+    CHECK(seen.insert(digest(text)).second);
+  }
 }
 
 TEST_CASE("every document is read, empty ones too") {
