@@ -1,6 +1,7 @@
 #include "webhook/process.h"
 
 #include <malloc.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -11,14 +12,6 @@
 
 namespace shm_injector {
 namespace {
-
-sigset_t stop_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGTERM);
-  sigaddset(&signals, SIGINT);
-  return signals;
-}
 
 void raise_open_file_limit(std::size_t max_connections) {
   constexpr std::size_t kOtherFiles = 32;
@@ -35,24 +28,17 @@ void raise_open_file_limit(std::size_t max_connections) {
 }  // namespace
 
 void prepare_process(std::size_t max_connections) {
-  const sigset_t signals = stop_signals();
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   // OpenSSL writes to sockets with no way to ask for MSG_NOSIGNAL.
   std::signal(SIGPIPE, SIG_IGN);
 #ifdef __GLIBC__
   // By default glibc keeps eight arenas for each of the node's cores, and stops returning large
   // blocks once it has seen one freed. Either would let memory outgrow the budgets.
   mallopt(M_ARENA_MAX, 2);
-  mallopt(M_MMAP_THRESHOLD, 128 * limits::kKiB);
+  mallopt(M_MMAP_THRESHOLD, 64 * limits::kKiB);
 #endif
+  // With huge pages, the first byte of a body or of a stack could take 2 MiB.
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
   raise_open_file_limit(max_connections);
-}
-
-bool wait_for_stop_signal(std::chrono::milliseconds timeout) {
-  const sigset_t signals = stop_signals();
-  const timespec time{.tv_sec = timeout.count() / 1000,
-                      .tv_nsec = timeout.count() % 1000 * 1'000'000};
-  return sigtimedwait(&signals, nullptr, &time) > 0;
 }
 
 }  // namespace shm_injector

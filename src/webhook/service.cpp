@@ -9,6 +9,7 @@
 #include "webhook/certificates/managed_certificates.h"
 #include "webhook/process.h"
 #include "webhook/routes.h"
+#include "webhook/stop_signals.h"
 
 namespace shm_injector {
 namespace {
@@ -18,8 +19,9 @@ using std::chrono::steady_clock;
 
 class Service {
  public:
-  explicit Service(const ServiceOptions& options)
+  Service(const ServiceOptions& options, StopSignals& signals)
       : options_(options),
+        signals_(signals),
         metrics_(options.version),
         reviewer_(options.policy, metrics_),
         tls_(tls::make_server_context(certificates_)),
@@ -45,7 +47,7 @@ class Service {
     if (const auto* settings = std::get_if<tls::ManagedSettings>(&options_.certificates)) {
       managed_.emplace(*settings, certificates_);
     }
-    while (!wait_for_stop_signal(1s)) {
+    while (!signals_.wait(1s)) {
       if (webhook_.has_failed() || ops_.has_failed()) {
         throw std::runtime_error("the server can no longer accept connections");
       }
@@ -59,14 +61,14 @@ class Service {
     draining_ = true;
     webhook_.begin_draining();
     log::info("draining", {{"connections", std::to_string(webhook_.open_connections())}});
-    bool hurry = wait_for_stop_signal(std::min(options_.drain_delay, options_.drain_timeout));
+    bool hurry = signals_.wait(std::min(options_.drain_delay, options_.drain_timeout));
     webhook_.stop_accepting();
     // No handshake is to come, and a Secret emptied on purpose must not get our keys back.
     managed_.reset();
     log::info("waiting for connections to end");
     // Wait at least once: a connection accepted just now may not have been counted yet.
     while (!hurry) {
-      hurry = wait_for_stop_signal(50ms);
+      hurry = signals_.wait(50ms);
       if (webhook_.open_connections() == 0 || steady_clock::now() >= deadline) break;
     }
     log::info("stopped", {{"connections_cut", std::to_string(webhook_.open_connections())}});
@@ -94,6 +96,7 @@ class Service {
   }
 
   const ServiceOptions& options_;
+  StopSignals& signals_;
   std::atomic<bool> draining_ = false;
   log::Throttle request_throttle_{1s};
   log::Throttle connection_throttle_{1s};
@@ -112,8 +115,9 @@ class Service {
 
 void run_service(const ServiceOptions& options) {
   prepare_process(options.max_connections);
+  StopSignals signals(options.drain_timeout);
   const log::InBackground logging;
-  Service(options).run();
+  Service(options, signals).run();
 }
 
 }  // namespace shm_injector

@@ -2,6 +2,7 @@
 
 import contextlib
 import signal
+import subprocess
 
 import pytest
 from harness import eventually
@@ -51,3 +52,27 @@ def test_a_signal_right_after_the_start_is_not_lost(tmp_path, stop):
     with Webhook(tmp_path) as webhook:
         webhook.process.send_signal(stop)
         assert webhook.process.wait(60) == 0
+
+
+@pytest.mark.parametrize(
+    ("timeout", "signals"),
+    [("1s", [signal.SIGTERM]), ("1h", [signal.SIGTERM, signal.SIGINT])],
+    ids=["at the timeout", "on a second signal"],
+)
+def test_it_exits_though_nothing_reads_the_log(tmp_path, timeout, signals):
+    with (
+        (tmp_path / "serve.log").open("a") as file,
+        subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=file) as reader,
+        Webhook(tmp_path, "--drain-timeout", timeout, stderr=reader.stdin) as webhook,
+        contextlib.closing(webhook.connect()) as connection,
+    ):
+        reader.send_signal(signal.SIGSTOP)
+        try:
+            # Escaped, this name makes a line of over 1 KiB, so the pipe fills.
+            for _ in range(200):
+                webhook.answer(review(pod(), name="\a" * 253), connection)
+            for each in signals:
+                webhook.process.send_signal(each)
+            assert webhook.process.wait(20) == 0
+        finally:
+            reader.send_signal(signal.SIGCONT)
