@@ -44,7 +44,10 @@ test-asan:
 test-tsan:
 	$(with) build scripts/build tsan shm-injector
 	TSAN_OPTIONS=suppressions=$(CURDIR)/tests/tsan-suppressions.txt \
-		SHM_INJECTOR=build/tsan/shm-injector $(pytest) tests/e2e/apiserver/test_certificates.py
+		SHM_INJECTOR=build/tsan/shm-injector $(pytest) \
+		tests/e2e/apiserver/test_certificates.py tests/e2e/apiserver/test_crowding.py \
+		tests/e2e/server/test_capacity.py tests/e2e/server/test_certificate_files.py \
+		tests/e2e/server/test_shutdown.py
 
 fuzz:
 	$(with) fuzz,build scripts/fuzz

@@ -52,7 +52,7 @@ Metrics::Metrics(const std::string& version)
       .Add({{"version", version}})
       .Set(1);
   // So that an alert on its increase sees the first one.
-  refused_connections_.Add({{"reason", "too-many"}});
+  for (const char* reason : {"too-many", "evicted"}) refused_connections_.Add({{"reason", reason}});
 }
 
 void Metrics::count_answer(const Answer& answer, std::chrono::duration<double> elapsed) {

@@ -19,7 +19,7 @@ class ParserPool {
 
   /// Returns `use(JsonParser&)`, once a parser for a body of this size is free.
   auto with_parser(std::size_t body_size, auto use) {
-    if (body_size > limits::kLargeBody) {
+    if (body_size > limits::kParsedAlone) {
       const std::scoped_lock only_one(large_mutex_);
       auto result = use(large_parser_);
       // Fresh pages cost more than the parsing, so only the rare huge buffers are given back.

@@ -27,6 +27,7 @@ class Service {
         tls_(tls::make_server_context(certificates_)),
         webhook_({.tls = tls_.get(),
                   .max_connections = options.max_connections,
+                  .favoured_user_agent = "kube-apiserver-admission",
                   .on_refused = std::bind_front(&Service::note_refused_connection, this)}),
         ops_({.max_connections = limits::kMaxOpsConnections,
               .idle_timeout = limits::kOpsIdleTimeout}) {

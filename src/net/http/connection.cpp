@@ -52,11 +52,13 @@ bool Connection::shake_hands(SSL_CTX* context) {
 bool Connection::await_request(std::chrono::seconds idle_timeout) {
   const bool buffered = is_readable() || (session_ && SSL_has_pending(session_.get()) == 1);
   start_deadline(idle_timeout);
+  is_idle_ = true;
   if (!buffered && !wait_for(POLLIN)) {
     fault_ = Fault::kNone;
     return false;
   }
   start_deadline(limits::kTransferDeadline);
+  is_idle_ = false;
   header_bytes_ = 0;
   replied_ = false;
   in_request_line_ = in_headers_ = true;
@@ -79,6 +81,25 @@ void Connection::linger() {
   constexpr std::size_t kDiscardAtOnce = limits::kMiB;
   while (wait_for(POLLIN) && recv(socket_, nullptr, kDiscardAtOnce, MSG_TRUNC) > 0) {
   }
+}
+
+Activity Connection::activity(steady_clock::time_point now) const {
+  return {.is_waiting = awaited_events_ != 0 && !evicted_,
+          .is_idle = is_idle_,
+          .has_served = has_served_,
+          .is_favoured = is_favoured_,
+          .elapsed = now - stage_began_.load()};
+}
+
+void Connection::cut() const { shutdown(socket_, SHUT_RDWR); }
+
+bool Connection::evict() {
+  // A request may have arrived for a thread that has not had its turn on a processor yet.
+  pollfd watched{.fd = socket_, .events = awaited_events_};
+  if (watched.events == 0 || poll(&watched, 1, 0) != 0 || awaited_events_ == 0) return false;
+  evicted_ = true;
+  cut();
+  return true;
 }
 
 ssize_t Connection::read(char* destination, std::size_t size) {
@@ -106,7 +127,9 @@ ssize_t Connection::write(const char* source, std::size_t size) {
 }
 
 void Connection::start_deadline(std::chrono::seconds allowed) {
-  deadline_ = steady_clock::now() + allowed;
+  const auto now = steady_clock::now();
+  stage_began_ = now;
+  deadline_ = now + allowed;
 }
 
 bool Connection::wait_for(short events) {
@@ -117,7 +140,9 @@ bool Connection::wait_for(short events) {
       return false;
     }
     pollfd watched{.fd = socket_, .events = events};
+    awaited_events_ = events;
     const int ready = poll(&watched, 1, static_cast<int>(left.count()));
+    awaited_events_ = 0;
     if (ready > 0) return true;
     if (ready < 0 && errno != EINTR) return false;
   }

@@ -3,10 +3,12 @@
 #include <httplib.h>
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <string>
 
+#include "net/http/eviction.h"
 #include "net/tls/server_context.h"
 
 namespace shm_injector {
@@ -22,7 +24,8 @@ class Connection final : public httplib::Stream {
     kTooSlow,
     kNotTls,
     kHandshake,
-    kHeadersTooLarge
+    kHeadersTooLarge,
+    kEvicted
   };
 
   explicit Connection(int socket);
@@ -33,6 +36,8 @@ class Connection final : public httplib::Stream {
   bool await_request(std::chrono::seconds idle_timeout);
   void end_of_headers() { in_headers_ = false; }
   void begin_reply();
+  void mark_as_favoured() { is_favoured_ = true; }
+  void mark_as_served() { has_served_ = true; }
   [[nodiscard]] bool has_replied() const { return replied_; }
 
   /// Further reads fail at once, so that the body of a refused request is never parsed.
@@ -43,7 +48,14 @@ class Connection final : public httplib::Stream {
   /// reset the connection, and the peer would lose the reply that tells it why.
   void linger();
 
-  [[nodiscard]] Fault fault() const { return fault_; }
+  // Any thread may call these three.
+  [[nodiscard]] Activity activity(std::chrono::steady_clock::time_point now) const;
+  /// Makes every read and write fail from now on.
+  void cut() const;
+  /// Cuts it to make room for another. False, and no cut, if its wait is already over.
+  bool evict();
+
+  [[nodiscard]] Fault fault() const { return evicted_ ? Fault::kEvicted : fault_; }
   [[nodiscard]] const std::string& fault_detail() const { return fault_detail_; }
 
   using Stream::write;
@@ -79,6 +91,13 @@ class Connection final : public httplib::Stream {
   bool replied_ = false;
   Fault fault_ = Fault::kNone;
   std::string fault_detail_;
+
+  std::atomic<std::chrono::steady_clock::time_point> stage_began_;
+  std::atomic<short> awaited_events_ = 0;
+  std::atomic<bool> is_idle_ = false;
+  std::atomic<bool> has_served_ = false;
+  std::atomic<bool> is_favoured_ = false;
+  std::atomic<bool> evicted_ = false;
 };
 
 }  // namespace shm_injector

@@ -3,13 +3,16 @@
 #include <system_error>
 #include <utility>
 
+#include "net/http/server_limits.h"
+
 namespace shm_injector {
 
-ConnectionThreads::ConnectionThreads(std::size_t cap, std::function<void()> on_refused)
-    : cap_(cap), on_refused_(std::move(on_refused)) {}
+ConnectionThreads::ConnectionThreads(std::size_t cap, std::function<bool()> evict_one,
+                                     std::function<void()> on_refused)
+    : cap_(cap), evict_one_(std::move(evict_one)), on_refused_(std::move(on_refused)) {}
 
 bool ConnectionThreads::enqueue(std::function<void()> serve) {
-  if (start(std::move(serve))) return true;
+  if (start(serve) || (make_room() && start(serve))) return true;
   on_refused_();
   return false;
 }
@@ -17,16 +20,16 @@ bool ConnectionThreads::enqueue(std::function<void()> serve) {
 void ConnectionThreads::shutdown() {
   std::jthread last;
   std::unique_lock lock(mutex_);
-  all_ended_.wait(lock, [this] { return running_.empty(); });
+  one_ended_.wait(lock, [this] { return running_.empty(); });
   last = std::move(last_ended_);
 }
 
-bool ConnectionThreads::start(std::function<void()> serve) {
+bool ConnectionThreads::start(const std::function<void()>& serve) {
   const std::scoped_lock lock(mutex_);
   if (running_.size() >= cap_) return false;
   const auto slot = running_.emplace(running_.end());
   try {
-    *slot = std::jthread([this, slot, serve = std::move(serve)] {
+    *slot = std::jthread([this, slot, serve] {
       serve();
       retire(slot);
     });
@@ -38,12 +41,24 @@ bool ConnectionThreads::start(std::function<void()> serve) {
   }
 }
 
+bool ConnectionThreads::make_room() {
+  // Joined on the way out, since it counts against the pod's limit on processes until it is gone.
+  std::jthread ended;
+  std::unique_lock lock(mutex_);
+  const std::size_t before = running_.size();
+  if (evict_one_()) {
+    one_ended_.wait_for(lock, limits::kStall, [&] { return running_.size() < before; });
+  }
+  ended = std::move(last_ended_);
+  return running_.size() < cap_;
+}
+
 void ConnectionThreads::retire(std::list<std::jthread>::iterator self) {
   std::jthread previous;
   const std::scoped_lock lock(mutex_);
   previous = std::exchange(last_ended_, std::move(*self));
   running_.erase(self);
-  all_ended_.notify_all();
+  one_ended_.notify_all();
 }
 
 }  // namespace shm_injector

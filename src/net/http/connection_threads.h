@@ -14,7 +14,9 @@ namespace shm_injector {
 /// a worker that an idle one holds, and the API server keeps 25 of them idle.
 class ConnectionThreads final : public httplib::TaskQueue {
  public:
-  ConnectionThreads(std::size_t cap, std::function<void()> on_refused);
+  /// `evict_one` makes some connection end, or returns false if none can be spared.
+  ConnectionThreads(std::size_t cap, std::function<bool()> evict_one,
+                    std::function<void()> on_refused);
 
   /// False, and the library closes the socket, if there is no thread to be had.
   bool enqueue(std::function<void()> serve) override;
@@ -23,13 +25,15 @@ class ConnectionThreads final : public httplib::TaskQueue {
   void shutdown() override;
 
  private:
-  bool start(std::function<void()> serve);
+  bool start(const std::function<void()>& serve);
+  bool make_room();
   void retire(std::list<std::jthread>::iterator self);
 
   std::size_t cap_;
+  std::function<bool()> evict_one_;
   std::function<void()> on_refused_;
   std::mutex mutex_;
-  std::condition_variable all_ended_;
+  std::condition_variable one_ended_;
   std::list<std::jthread> running_;
   std::jthread last_ended_;  ///< A thread cannot join itself, so each joins the one before.
 };

@@ -33,6 +33,14 @@ void fill_character_cache() {
   for (int c = 0; c <= UCHAR_MAX; ++c) characters.narrow(static_cast<char>(c), '\0');
 }
 
+/// Parsed headers take three times their size, for as long as the body takes to arrive.
+void drop_unused_headers(httplib::Request& request) {
+  static const httplib::Headers used = {{"Connection", ""},     {"Content-Encoding", ""},
+                                        {"Content-Length", ""}, {"Content-Type", ""},
+                                        {"Expect", ""},         {"Transfer-Encoding", ""}};
+  std::erase_if(request.headers, [](const auto& header) { return !used.contains(header.first); });
+}
+
 struct FaultRefusal {
   std::string_view reason;
   int status;  ///< Zero where there is no way to reply.
@@ -49,13 +57,15 @@ std::optional<FaultRefusal> refusal_for(const Connection& connection) {
     case kNotTls: return {{"not-tls", 400, "this port speaks HTTPS, not plain HTTP"}};
     case kHeadersTooLarge:
       return {{"headers-too-large", 431, "the request line or the headers are too long"}};
+    case kEvicted:
+      return {{"evicted", 0, "an idle or stalled connection was closed for a new one"}};
   }
   std::unreachable();
 }
 
 /// Names the cause where the library, which gives no body, has only seen a read fail.
 void explain_refusal(const httplib::Request& /*request*/, httplib::Response& response) {
-  if (const auto refusal = refusal_for(*current_connection)) {
+  if (const auto refusal = refusal_for(*current_connection); refusal && refusal->status != 0) {
     refuse(response, refusal->status, refusal->cause);
   } else if (response.body.empty()) {
     refuse(response, response.status, "the request is not valid HTTP/1.1");
@@ -92,9 +102,11 @@ void refuse(httplib::Response& response, int status, std::string_view cause) {
 HttpServer::HttpServer(Options options) : options_(std::move(options)) {
   fill_character_cache();
   new_task_queue = [this] {
-    return new ConnectionThreads(options_.max_connections, [this] {
-      options_.on_refused("too-many", "the cap on connections is reached");
-    });
+    return new ConnectionThreads(
+        options_.max_connections, [this] { return connections_.evict_one(); },
+        [this] {
+          options_.on_refused("too-many", "the cap on connections is reached, and all are busy");
+        });
   };
   set_tcp_nodelay(true);
   set_ipv6_v6only(false);
@@ -108,9 +120,7 @@ HttpServer::HttpServer(Options options) : options_(std::move(options)) {
 
 HttpServer::~HttpServer() {
   stop_accepting();
-  const std::scoped_lock lock(mutex_);
-  closing_ = true;
-  for (const socket_t socket : sockets_) ::shutdown(socket, SHUT_RDWR);
+  connections_.cut_all();
 }
 
 ListenAddress HttpServer::start(ListenAddress address) {
@@ -134,11 +144,6 @@ void HttpServer::stop_accepting() {
   std::call_once(stopped_, [this] { stop(); });
 }
 
-std::size_t HttpServer::open_connections() const {
-  const std::scoped_lock lock(mutex_);
-  return sockets_.size();
-}
-
 int HttpServer::bind_port(const std::string& host, int port) {
   // A failed bind marks the server as not to be used again, and a stop clears the mark.
   stop();
@@ -147,14 +152,10 @@ int HttpServer::bind_port(const std::string& host, int port) {
 }
 
 bool HttpServer::process_and_close_socket(socket_t socket) {
-  {
-    const std::scoped_lock lock(mutex_);
-    sockets_.insert(socket);
-    if (closing_) ::shutdown(socket, SHUT_RDWR);
-  }
+  Connection connection(socket);
+  connections_.add(connection);
+  current_connection = &connection;
   try {
-    Connection connection(socket);
-    current_connection = &connection;
     if (options_.tls == nullptr || connection.shake_hands(options_.tls)) serve(connection);
     report_fault(connection);
     connection.linger();
@@ -162,8 +163,7 @@ bool HttpServer::process_and_close_socket(socket_t socket) {
     log::error("a connection failed", {{"cause", error.what()}});
   }
   current_connection = nullptr;
-  const std::scoped_lock lock(mutex_);
-  sockets_.erase(socket);
+  connections_.remove(connection);
   ::close(socket);
   return true;
 }
@@ -172,6 +172,9 @@ void HttpServer::serve(Connection& connection) {
   const std::function<void(httplib::Request&)> on_headers = [&](httplib::Request& request) {
     connection.end_of_headers();
     request.ranges.clear();
+    if (request.get_header_value("User-Agent") == options_.favoured_user_agent)
+      connection.mark_as_favoured();
+    drop_unused_headers(request);
   };
   bool peer_is_done = false;
   for (std::size_t count = 1; !peer_is_done && connection.is_reading(); ++count) {
@@ -186,6 +189,7 @@ void HttpServer::serve(Connection& connection) {
 void HttpServer::finish_reply(httplib::Response& response) const {
   Connection& connection = *current_connection;
   connection.begin_reply();
+  if (response.status == httplib::OK_200) connection.mark_as_served();
   response.headers.erase("Keep-Alive");
   if (draining_ && !response.has_header("Connection")) response.set_header("Connection", "close");
   if (response.has_header("Connection")) connection.stop_reading();

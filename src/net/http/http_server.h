@@ -6,28 +6,30 @@
 #include <chrono>
 #include <functional>
 #include <mutex>
-#include <set>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <thread>
 
 #include "net/http/listen_address.h"
+#include "net/http/open_connections.h"
 #include "net/http/server_limits.h"
 
 namespace shm_injector {
 
-class Connection;
-
 /// Ends an exchange with a status and a one-line cause. The connection then closes.
 void refuse(httplib::Response& response, int status, std::string_view cause);
 
-/// cpp-httplib's parsing and routing over our own connections: a thread each up to a cap, deadlines
-/// on whole transfers, and an end that loses no request.
+/// cpp-httplib's parsing and routing over our own connections: a thread each up to a cap, past
+/// which idle ones give way, deadlines on whole transfers, and an end that loses no request.
 class HttpServer final : public httplib::Server {
  public:
   struct Options {
     SSL_CTX* tls = nullptr;  ///< Null for plain HTTP.
     std::size_t max_connections = limits::kDefaultMaxConnections;
     std::chrono::seconds idle_timeout = limits::kIdleTimeout;
+    /// At the cap, the connections of a client with this User-Agent are the last to give way.
+    std::optional<std::string> favoured_user_agent;
     /// Told of each connection that we end against the peer's will. `reason` is a fixed code.
     std::function<void(std::string_view reason, std::string_view cause)> on_refused =
         [](auto /*reason*/, auto /*cause*/) {};
@@ -47,7 +49,7 @@ class HttpServer final : public httplib::Server {
 
   /// Whether accepting ended without being asked to.
   [[nodiscard]] bool has_failed() const { return failed_; }
-  [[nodiscard]] std::size_t open_connections() const;
+  [[nodiscard]] std::size_t open_connections() const { return connections_.size(); }
 
  private:
   bool process_and_close_socket(socket_t socket) override;
@@ -59,9 +61,7 @@ class HttpServer final : public httplib::Server {
   Options options_;
   std::atomic<bool> draining_ = false;
   std::atomic<bool> failed_ = false;
-  mutable std::mutex mutex_;
-  std::set<socket_t> sockets_;
-  bool closing_ = false;
+  OpenConnections connections_;
   std::once_flag stopped_;
   std::jthread acceptor_;
 };

@@ -8,7 +8,7 @@
 #include <optional>
 #include <utility>
 
-#include "net/http/byte_budget.h"
+#include "net/http/body_budget.h"
 #include "shm_injector/text.h"
 
 namespace shm_injector {
@@ -73,26 +73,29 @@ class PostHandler {
   void handle(std::size_t route, const Request& request, Response& response,
               const httplib::ContentReader& read) {
     const std::size_t length = content_length(request).value();
-    const auto lease = length > limits::kSmallBody ? budget_for(length).try_lease(length) : nullptr;
-    if (length > limits::kSmallBody && !lease) return send(kBusy, response);
-
-    std::string body;
-    body.reserve(length);
+    std::string small;
+    std::optional<BodyBudget::Body> budgeted;
+    if (length > limits::kSmallBody) {
+      budgeted.emplace(length > limits::kLargeBody ? large_ : medium_, length);
+    } else {
+      small.reserve(length);
+    }
+    bool has_room = true;
     const bool whole = read([&](const char* data, std::size_t size) {
-      body.append(data, size);
+      if (budgeted) return has_room = budgeted->append({data, size});
+      small.append(data, size);
       return true;
     });
+    if (!has_room) return send(kBusy, response);
     if (!whole) {
       return send({400, "cut-off", "the body is shorter than its Content-Length"}, response);
     }
-    auto reply = routes_.answer(route, body);
+    auto reply = routes_.answer(route, budgeted ? budgeted->text() : small);
     if (!reply) return send({400, routes_.bad_body_reason, reply.error()}, response);
     send(std::move(*reply), response);
   }
 
  private:
-  ByteBudget& budget_for(std::size_t size) { return size > limits::kLargeBody ? large_ : medium_; }
-
   void send(const Refusal& refusal, Response& response) const {
     // The API server retries a 503 only if it has this header.
     if (refusal.status == kBusy.status) response.set_header("Retry-After", "1");
@@ -106,20 +109,19 @@ class PostHandler {
     if (size <= limits::kSmallBody)
       return response.set_content(std::move(reply), "application/json");
     // A small pod of many containers has a large patch, which a slow reader makes us keep.
-    auto lease = medium_.try_lease(size);
-    if (!lease) return send(kBusy, response);
+    const auto kept = std::make_shared<BodyBudget::Body>(medium_, size);
+    if (!kept->append(reply)) return send(kBusy, response);
     response.set_content_provider(
         size, "application/json",
-        [lease = std::move(lease), reply = std::move(reply)](std::size_t offset, std::size_t length,
-                                                             httplib::DataSink& sink) {
-          return sink.write(reply.data() + offset, length);
+        [kept](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
+          return sink.write(kept->text().data() + offset, length);
         });
   }
 
   PostRoutes routes_;
   // Apart, so that large bodies cannot crowd out ordinary ones.
-  ByteBudget medium_{limits::kMediumBodyBudget};
-  ByteBudget large_{limits::kLargeBodyBudget};
+  BodyBudget medium_{limits::kMediumBodyBudget};
+  BodyBudget large_{limits::kLargeBodyBudget};
 };
 
 }  // namespace

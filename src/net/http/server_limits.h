@@ -3,7 +3,8 @@
 #include <chrono>
 #include <cstddef>
 
-/// Together these keep memory under the chart's limit of 256Mi, whatever arrives.
+/// Together these keep memory under 200 MiB, and so well within the chart's limit, whatever
+/// arrives.
 namespace shm_injector::limits {
 
 inline constexpr std::size_t kKiB = 1024;
@@ -11,12 +12,14 @@ inline constexpr std::size_t kMiB = 1024 * kKiB;
 
 /// The API server stores objects of up to 3 MiB, and the review of an update holds two.
 inline constexpr std::size_t kMaxBody = 7 * kMiB;
-/// Past this a body is large: it is parsed alone, since its parsed form can be 13 times its size.
+/// Past this a body is parsed alone, since its parsed form can be 13 times its size.
+inline constexpr std::size_t kParsedAlone = 64 * kKiB;
+/// Past this a body is large, and has a budget apart from the others.
 inline constexpr std::size_t kLargeBody = 256 * kKiB;
 /// Up to this, a body or a reply is covered by the cap on connections and needs no budget.
 inline constexpr std::size_t kSmallBody = 32 * kKiB;
 inline constexpr std::size_t kLargeBodyBudget = 2 * kMaxBody;
-inline constexpr std::size_t kMediumBodyBudget = 16 * kMiB;
+inline constexpr std::size_t kMediumBodyBudget = 8 * kMiB;
 inline constexpr std::size_t kParsers = 4;
 
 /// The API server's are about 40 and 200 bytes, plus any token. Each query parameter of three
@@ -26,11 +29,14 @@ inline constexpr std::size_t kMaxHeaders = 8 * kKiB;
 
 /// Three API servers park 75 connections, and a burst opens one for each call in flight.
 inline constexpr std::size_t kDefaultMaxConnections = 512;
-/// High enough that clients which leak connections do not lock the kubelet's probes out.
-inline constexpr std::size_t kMaxOpsConnections = 384;
+/// A probe or a scrape always finds room, since idle connections give way to it.
+inline constexpr std::size_t kMaxOpsConnections = 64;
 /// Finite, so that connections spread to new replicas.
 inline constexpr std::size_t kRequestsPerConnection = 10'000;
 
+/// When connections or memory run short, a peer that has kept us waiting this long gives way. The
+/// API server waits as long before it retries a 503.
+inline constexpr std::chrono::seconds kStall{1};
 /// For a whole handshake, a whole request or a whole reply, however steadily its bytes trickle.
 inline constexpr std::chrono::seconds kTransferDeadline{10};
 /// Longer than the API server's 90 s, so that it closes first: it does not retry a POST that

@@ -20,6 +20,8 @@ Context make_server_context(KeyPairSource& source) {
   SSL_CTX_set_num_tickets(context.get(), 0);
   SSL_CTX_set_options(context.get(), SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
   SSL_CTX_set_read_ahead(context.get(), 1);
+  // Otherwise each connection that is waiting holds 33 KiB of empty buffers.
+  SSL_CTX_set_mode(context.get(), SSL_MODE_RELEASE_BUFFERS);
   SSL_CTX_set_cert_cb(context.get(), present_current, &source);
   return context;
 }

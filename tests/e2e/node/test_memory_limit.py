@@ -1,13 +1,15 @@
-"""100 clients send 7 MiB each, all at once, to a replica under the chart's limit of 256Mi."""
+"""A replica under the chart's limit of 256Mi gets the loads that take the most memory."""
 
 import base64
 import collections
 import http.client
 import json
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from harness.crowds import crowd
 from harness.node import MIB
 from harness.objects import container, pod, review
 
@@ -47,11 +49,11 @@ def test_each_is_served_or_told_to_retry(release, record_property, shape):
     connections = [replica.connect(ca) for _ in range(CLIENTS)]
     together = threading.Barrier(CLIENTS)
 
-    def send(socket):
+    def send(secure):
         connection = http.client.HTTPConnection("webhook")
-        connection.sock = socket
+        connection.sock = secure
         together.wait()
-        with socket:
+        with secure:
             connection.request("POST", "/mutate", body, {"Content-Type": "application/json"})
             response = connection.getresponse()
             reply = response.read()
@@ -66,5 +68,18 @@ def test_each_is_served_or_told_to_retry(release, record_property, shape):
     peak = replica.peak_memory() // MIB
     record_property(f"{CLIENTS} x 7 MiB, {shape}", f"{answers[200, False]} served, peak {peak} MiB")
     assert {(200, False)} <= answers.keys() <= {(200, False), (503, True)}
+    assert replica.status()["restartCount"] == 0
+    assert release.try_pod() == "512Mi"
+
+
+def test_half_sent_requests_and_mixed_bodies_stay_under_200_mib(release, record_property):
+    replica, ca = release.replicas()[-1], release.ca_pem()
+    assert replica.get()["spec"]["containers"][0]["resources"]["limits"] == {"memory": "256Mi"}
+    ops = replica.address("ops")
+    statuses = crowd(lambda: replica.connect(ca), lambda: socket.create_connection(ops))
+    peak = replica.peak_memory() // MIB
+    record_property("400 half-sent requests and 110 clients", f"{dict(statuses)}, peak {peak} MiB")
+    assert {200} <= statuses.keys() <= {200, 503}
+    assert peak < 200
     assert replica.status()["restartCount"] == 0
     assert release.try_pod() == "512Mi"

@@ -1,20 +1,15 @@
 """Connections and bodies are capped, and the caps keep memory under the chart's limit."""
 
 import contextlib
-import json
 import re
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from harness import eventually
+from harness.crowds import GOOD, MIB, crowd
 from harness.objects import container, pod, review
 from harness.sockets import head, is_closed, plain, read_response, secure
 from harness.webhook import Webhook
-
-MIB = 1024 * 1024
-GOOD = json.dumps(review(pod())).encode()
 
 
 def test_idle_connections_hold_up_neither_a_request_nor_a_probe(webhook):
@@ -33,19 +28,40 @@ def test_idle_connections_hold_up_neither_a_request_nor_a_probe(webhook):
 
 def test_idle_connections_on_the_ops_port_do_not_lock_a_probe_out(webhook):
     with contextlib.ExitStack() as stack:
-        for _ in range(300):
+        for _ in range(400):
             stack.enter_context(plain(webhook.ops_port))
         assert webhook.is_ready()
 
 
-def test_connections_past_the_cap_are_closed_and_counted(tmp_path):
-    with Webhook(tmp_path, "--max-connections", "3") as webhook:
-        with secure(webhook), secure(webhook), secure(webhook), plain(webhook.port) as fourth:
-            assert is_closed(fourth)
-            assert webhook.metric("refused_connections_total", reason="too-many") == 1
-            assert webhook.metric("open_connections") == 3
-        eventually(lambda: webhook.metric("open_connections") == 0, "room")
-        assert webhook.answer(GOOD)["patch"]
+def test_at_the_cap_a_connection_that_never_carried_a_review_goes_first(tmp_path):
+    with Webhook(tmp_path, "--max-connections", "8") as webhook, contextlib.ExitStack() as stack:
+        used = stack.enter_context(contextlib.closing(webhook.connect()))
+        webhook.answer(GOOD, used)
+        unused = [stack.enter_context(secure(webhook)) for _ in range(20)]
+        assert is_closed(unused[0])
+        assert webhook.metric("refused_connections_total", reason="evicted") == 13
+        assert webhook.metric("open_connections") == 8
+        assert webhook.answer(GOOD, used)["patch"]
+
+
+def test_a_connection_is_refused_only_while_every_other_is_busy(tmp_path):
+    with Webhook(tmp_path, "--max-connections", "1") as webhook:
+
+        def is_refused_during_a_request():
+            eventually(lambda: webhook.metric("open_connections") == 0, "room")
+            with secure(webhook) as busy, contextlib.suppress(OSError):
+                busy.sendall(head(len(GOOD)) + GOOD + head(len(GOOD), "Expect: 100-continue"))
+                received = b""
+                while b"100 Continue\r\n\r\n" not in received:
+                    received += busy.recv(65536)
+                with plain(webhook.port) as second:
+                    is_closed(second)
+                busy.sendall(GOOD)
+                return read_response(busy)[0] == 200
+
+        # On a busy machine the request can last long enough to count as stalled.
+        eventually(is_refused_during_a_request, "a refusal")
+        assert webhook.metric("refused_connections_total", reason="too-many") >= 1
 
 
 def test_large_bodies_past_their_budget_are_asked_to_retry(webhook):
@@ -72,26 +88,13 @@ def test_a_large_patch_is_sent_whole(webhook):
     assert sum(step["path"].endswith("/volumeMounts") for step in patch) == 1500
 
 
-def densest(size):
-    """A valid review that takes the most memory to parse."""
-    return GOOD[:-1] + b', "x": [' + b"1," * ((size - len(GOOD)) // 2 - 10) + b"1]}"
-
-
-def test_memory_stays_under_the_charts_limit_whatever_arrives(tmp_path):
-    with Webhook(tmp_path) as webhook, contextlib.ExitStack() as stack:
+def test_memory_stays_under_200_mib_whatever_arrives(tmp_path):
+    with Webhook(tmp_path) as webhook:
         proc = Path(f"/proc/{webhook.process.pid}")
-        if "libasan" in (proc / "maps").read_text():
+        if re.search("lib[at]san", (proc / "maps").read_text()):
             pytest.skip("the sanitizer's own memory would be counted")
-        padding = [f"X-{i}: {'x' * 70}" for i in range(90)]
-        for size in [256 * 1024] * 60 + [32 * 1024] * 340:
-            stack.enter_context(secure(webhook)).sendall(head(size, *padding) + b" " * (size - 1))
-        for _ in range(380):
-            stack.enter_context(plain(webhook.ops_port)).sendall(head(0, *padding)[:-2])
-        bodies = [densest(7 * MIB)] * 100 + [densest(256 * 1024)] * 20
-        with ThreadPoolExecutor(100) as pool:
-            statuses = Counter(pool.map(lambda body: webhook.post(body)[0].status, bodies))
+        statuses = crowd(lambda: secure(webhook), lambda: plain(webhook.ops_port))
         peak = int(re.search(r"VmHWM:\s+(\d+)", (proc / "status").read_text())[1]) * 1024
         print(f"peak {peak // MIB} MiB, statuses {dict(statuses)}")
-        assert set(statuses) <= {200, 503}
-        assert statuses[200] > 0
-        assert peak < 256 * MIB
+        assert {200} <= set(statuses) <= {200, 503}
+        assert peak < 200 * MIB

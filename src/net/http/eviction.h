@@ -1,0 +1,24 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <span>
+
+namespace shm_injector {
+
+/// What a connection is doing at the moment when another needs its place.
+struct Activity {
+  bool is_waiting = false;   ///< For its peer, and not for our own work.
+  bool is_idle = false;      ///< Between two requests.
+  bool has_served = false;   ///< It has carried a request that got a 200.
+  bool is_favoured = false;  ///< Its requests name the client that the server is for.
+  /// Since its present handshake, request, reply or idleness began.
+  std::chrono::steady_clock::duration elapsed{};
+};
+
+/// Which connection to close for a new one, if any can be spared. Those that have never served go
+/// first, and the favoured client's own go last.
+std::optional<std::size_t> choose_to_evict(std::span<const Activity> connections);
+
+}  // namespace shm_injector
