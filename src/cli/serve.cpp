@@ -43,7 +43,7 @@ void add_address_flag(CLI::App& command, const std::string& name, ListenAddress&
 
 void add_server_flags(CLI::App& command, ServeFlags& flags) {
   ServiceOptions& service = flags.service;
-  add_address_flag(command, "--listen", service.listen, "Where POST /mutate is served, over HTTPS");
+  add_address_flag(command, "--listen", service.listen, "Where reviews are answered, over HTTPS");
   add_address_flag(command, "--ops-listen", service.ops_listen,
                    "Where /healthz, /readyz and /metrics are served, over HTTP");
   add_config_flag(command, flags.config);

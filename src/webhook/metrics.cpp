@@ -23,7 +23,7 @@ Buckets size_buckets() {
 
 Metrics::Metrics(const std::string& version)
     : requests_(family(prometheus::BuildCounter(), registry_, "requests_total",
-                       "Requests to /mutate, by kind, outcome and reason code.")),
+                       "Requests to the webhook, by kind, outcome and reason code.")),
       refused_connections_(family(prometheus::BuildCounter(), registry_,
                                   "refused_connections_total",
                                   "Connections that the server refused or dropped, by reason.")),
