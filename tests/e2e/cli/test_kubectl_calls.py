@@ -76,3 +76,18 @@ def test_a_login_can_ask_at_the_terminal(with_kubectl, tmp_path):
     os.close(keyboard)
     os.close(terminal)
     assert (tmp_path / "typed").read_text() == "ada secret\n"
+
+
+def test_a_long_listing_shows_progress_only_on_a_terminal(with_kubectl):
+    options = with_kubectl(
+        """case $* in *continue=more*) next= ;; *) next=more ;; esac
+        echo '{"metadata": {"continue": "'$next'"}, "items": []}'"""
+    )
+    options["env"]["TERM"] = "xterm"
+    screen, terminal = os.openpty()
+    subprocess.run([BINARY, "audit", "-A"], stdout=subprocess.DEVNULL, stderr=terminal, **options)
+    os.close(terminal)
+    assert b"Pods read: 500\x1b[K\r\x1b[K" in os.read(screen, 4096)
+    os.close(screen)
+    piped = subprocess.run([BINARY, "audit", "-A"], capture_output=True, **options)
+    assert b"Pods read" not in piped.stderr
