@@ -17,5 +17,6 @@ Run define_inject(CLI::App& command);
 Run define_explain(CLI::App& command);
 Run define_audit(CLI::App& command);
 Run define_doctor(CLI::App& command);
+Run define_top(CLI::App& command);
 
 }  // namespace shm_injector::cli

@@ -31,6 +31,7 @@ ExitCode run(int argc, char** argv) {
   add("explain", define_explain);
   add("audit", define_audit);
   add("doctor", define_doctor);
+  add("top", define_top);
 
   try {
     app.parse(argc, argv);

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/growth.h"
+#include "formats/json/json_view.h"
+
+namespace shm_injector::cluster {
+
+inline constexpr std::string_view kSummaryPath = "/stats/summary";
+
+/// What a kubelet says of one volume. The names hold only characters that Kubernetes allows in
+/// one, so they need no escaping in a path, a label or a log.
+struct VolumeFigure {
+  std::string namespace_name;
+  std::string pod;
+  std::string uid;
+  std::string volume;
+  /// From the free space. The kubelet's own `usedBytes` misses unlinked files, such as PyTorch's.
+  Usage usage;
+  std::optional<std::chrono::sys_seconds> measured;
+  std::optional<std::chrono::sys_seconds> pod_started;
+  std::optional<Bytes> memory_limit;  ///< The largest of a container, unless the pod has none.
+  /// The summary does not name a medium. This is set for a claim, and for a file system that has
+  /// the capacity of one of the node's disks, or more than the node has memory.
+  bool is_on_disk = false;
+};
+
+/// Reads a kubelet's summary a pod at a time, so that a reply of any size takes little memory.
+/// Errors are std::runtime_error. Several threads may each use a reader at once.
+class SummaryReader {
+ public:
+  static constexpr std::size_t kMaxBytes = 64 * kMi;
+  /// For the part about one pod, or about the node. An ordinary one takes 4 KiB.
+  static constexpr std::size_t kMaxPartBytes = 256 * kKi;
+  static constexpr std::size_t kMaxVolumes = 2000;
+
+  /// `is_wanted` chooses volumes by their name.
+  explicit SummaryReader(std::function<bool(std::string_view)> is_wanted);
+
+  /// Takes the next bytes, cut anywhere.
+  void feed(std::string_view bytes);
+
+  /// Leaves out a volume whose figures are missing or impossible.
+  std::vector<VolumeFigure> finish() &&;
+
+ private:
+  void keep(std::string_view bytes);
+  void read_pod(JsonView pod);
+  void read_node(JsonView summary);
+
+  std::function<bool(std::string_view)> is_wanted_;
+  std::vector<VolumeFigure> figures_;
+  std::string outline_;  ///< The summary without its pods.
+  std::string pod_;
+  std::size_t bytes_read_ = 0;
+  int depth_ = 0;
+  bool in_list_ = false;  ///< The only list at the top of a summary is that of the pods.
+  bool in_pod_ = false;
+  bool in_string_ = false;
+  bool escaped_ = false;
+};
+
+}  // namespace shm_injector::cluster

@@ -1,0 +1,126 @@
+#include "tools/top/sources.h"
+
+#include <algorithm>
+#include <atomic>
+#include <format>
+#include <map>
+#include <ranges>
+#include <stdexcept>
+#include <string>
+
+#include "cluster/kubelet_summary.h"
+#include "shm_injector/keys.h"
+#include "shm_injector/text.h"
+#include "support/parallel.h"
+#include "support/progress.h"
+
+namespace shm_injector::top {
+namespace {
+
+/// Each call is a kubectl process of about 50 MiB.
+constexpr std::size_t kCallsAtOnce = 16;
+constexpr std::string_view kNotScheduled = "The pod is not on a node yet.";
+
+using Figures = std::expected<std::vector<cluster::VolumeFigure>, std::string>;
+
+Figures read_summary(std::string_view summary, const std::vector<Target*>& targets) try {
+  cluster::SummaryReader reader([&](std::string_view name) {
+    return std::ranges::any_of(targets, [&](auto* target) { return target->row.volume == name; });
+  });
+  reader.feed(summary);
+  return std::move(reader).finish();
+} catch (const std::runtime_error& error) {
+  return std::unexpected(std::format("its reply cannot be read, as {}", error.what()));
+}
+
+void take_figure(Target& target, const Figures& figures) {
+  Row& row = target.row;
+  if (!figures) {
+    row.why_unknown = std::format("Node {} gave no figures: {}", row.node, figures.error());
+    return;
+  }
+  // By UID, since an earlier pod of the same name may still be there.
+  const auto figure = std::ranges::find_if(*figures, [&](const auto& each) {
+    return each.uid == target.uid && each.volume == row.volume;
+  });
+  if (figure == figures->end()) {
+    row.why_unknown =
+        "The kubelet has no figure for the volume. It takes the first one a minute or two after "
+        "a pod starts.";
+    return;
+  }
+  row.usage = figure->usage;
+  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  // The node's clock may be ahead of ours.
+  row.age = figure->measured.transform([&](auto time) { return now - std::min(time, now); });
+}
+
+void run_df_in(const Kubectl& kubectl, Target& target) {
+  Row& row = target.row;
+  row.source = Source::kExec;
+  row.why_unknown = row.node.empty() ? kNotScheduled : "No container that mounts it is running.";
+  for (const auto& container : target.containers) {
+    const auto output = kubectl.attempt({"exec", "--namespace=" + row.namespace_name, row.name,
+                                         "--container=" + container, "--", "df", "-Pk",
+                                         std::string(keys::kShmPath)});
+    if (output) {
+      row.usage = read_df(*output);
+      row.why_unknown = row.usage ? "" : "df printed no figures: " + in_quotes(*output);
+      if (row.usage) row.age = std::chrono::seconds(0);
+      return;
+    }
+    // Another container sees the same files, and its image may have the program.
+    const bool has_no_df = output.error().contains("executable file");
+    row.why_unknown = has_no_df ? "The image has no df." : "Could not run df: " + output.error();
+    if (!has_no_df) return;
+  }
+}
+
+}  // namespace
+
+bool ask_kubelets(const Kubectl& kubectl, std::vector<Target>& targets) {
+  std::map<std::string, std::vector<Target*>> by_node;
+  for (auto& target : targets) {
+    if (target.row.node.empty()) {
+      target.row.why_unknown = kNotScheduled;
+    } else {
+      by_node[target.row.node].push_back(&target);
+    }
+  }
+  const auto nodes = std::ranges::to<std::vector>(std::views::keys(by_node));
+  const Progress progress("Nodes asked");
+  std::atomic<std::size_t> asked = 0;
+  std::atomic<bool> forbidden = false;
+  for_each_in_parallel(nodes, kCallsAtOnce, [&](const std::string& node) {
+    if (forbidden) return;
+    const auto& on_node = by_node.at(node);
+    const auto summary = kubectl.attempt(
+        {"get", std::format("--raw=/api/v1/nodes/{}/proxy{}", node, cluster::kSummaryPath)});
+    if (!summary && summary.error().contains("(Forbidden)")) forbidden = true;
+    const auto figures = summary.and_then([&](auto& text) { return read_summary(text, on_node); });
+    for (Target* target : on_node) take_figure(*target, figures);
+    progress.show(++asked);
+  });
+  return !forbidden;
+}
+
+void run_df(const Kubectl& kubectl, std::vector<Target>& targets) {
+  const Progress progress("Pods asked");
+  std::atomic<std::size_t> asked = 0;
+  for_each_in_parallel(targets, kCallsAtOnce, [&](Target& target) {
+    if (!target.row.usage) run_df_in(kubectl, target);
+    progress.show(++asked);
+  });
+}
+
+std::optional<Usage> read_df(std::string_view output) {
+  std::vector<std::string> words;
+  for (const auto word : std::views::split(trimmed(output), ' ')) {
+    if (!word.empty()) words.emplace_back(std::string_view(word));
+  }
+  // The last five are the size, the use, the free space, a percentage and the mount point.
+  if (words.size() < 5 || !words.end()[-2].ends_with('%')) return std::nullopt;
+  return Usage::of(parse_quantity(words.end()[-5] + "Ki"), parse_quantity(words.end()[-3] + "Ki"));
+}
+
+}  // namespace shm_injector::top

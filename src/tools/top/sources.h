@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "cluster/kubectl.h"
+#include "tools/top/targets.h"
+
+/// The two ways to a figure. Each gives a row its usage, or the reason why that is unknown.
+namespace shm_injector::top {
+
+/// Asks the kubelet of each target's node once. False if the user may not do that.
+bool ask_kubelets(const Kubectl& kubectl, std::vector<Target>& targets);
+
+/// Runs `df` in each target that has no figure yet.
+void run_df(const Kubectl& kubectl, std::vector<Target>& targets);
+
+/// Reads what `df -Pk` printed of one file system.
+std::optional<Usage> read_df(std::string_view output);
+
+}  // namespace shm_injector::top

@@ -1,0 +1,73 @@
+#include "tools/top/targets.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <string_view>
+
+#include "cluster/object_readers.h"
+#include "shm_injector/selection.h"
+
+namespace shm_injector::top {
+namespace {
+
+std::set<std::string_view> running_containers(JsonView pod) {
+  std::set<std::string_view> names;
+  for (const std::string_view list : {"containerStatuses", "initContainerStatuses"}) {
+    pod["status"][list].for_each_item([&](JsonView status) {
+      if (status["state"]["running"].present()) names.insert(status["name"].string());
+    });
+  }
+  return names;
+}
+
+/// Empty for the runtime's default, and nothing for what is not the pod's own memory.
+std::optional<std::string> volume_seen_by(const Container& container, const Workload& workload) {
+  const Mount* mount = container.shm_mount();
+  if (mount == nullptr) {
+    return workload.host_ipc || workload.os == "windows" ? std::nullopt : std::optional("");
+  }
+  const Volume* volume = workload.find_volume(mount->volume);
+  if (volume == nullptr || volume->kind != VolumeKind::kMemoryEmptyDir) return std::nullopt;
+  return volume->name;
+}
+
+/// The kubelet knows a static pod by another UID than the API server does.
+std::string uid_on_node(JsonView metadata) {
+  const auto of_static_pod = metadata["annotations"]["kubernetes.io/config.mirror"];
+  return cluster::name_in(of_static_pod.present() ? of_static_pod : metadata["uid"]);
+}
+
+}  // namespace
+
+std::vector<Target> targets_in(JsonView pod) {
+  const auto read = cluster::read_pod(pod);
+  const Workload& workload = read.workload;
+  const Container* main = find_main_container(workload, Rules{});
+  const auto running = running_containers(pod);
+
+  std::vector<Target> targets;
+  const auto add = [&](const Container& container) {
+    const auto volume = volume_seen_by(container, workload);
+    if (!volume) return;
+    auto target = std::ranges::find(targets, *volume, [](auto& each) { return each.row.volume; });
+    if (target == targets.end()) {
+      if (volume->empty() && &container != main) return;
+      target = targets.insert(target, {.row = {.namespace_name = read.namespace_name,
+                                               .name = read.name,
+                                               .node = cluster::name_in(pod["spec"]["nodeName"]),
+                                               .volume = *volume,
+                                               .memory_limit = workload.memory_limit_of(container)},
+                                       .uid = uid_on_node(pod["metadata"]),
+                                       .workload = workload});
+    }
+    if (running.contains(container.name)) target->containers.push_back(container.name);
+  };
+  if (main != nullptr) add(*main);
+  for (const auto& container : workload.containers) {
+    if (&container != main) add(container);
+  }
+  return targets;
+}
+
+}  // namespace shm_injector::top
