@@ -10,6 +10,7 @@
 #include "cli/streamed_input.h"
 #include "tools/doctor/doctor_report.h"
 #include "tools/doctor/local_probe.h"
+#include "tools/doctor/log_scanner.h"
 
 namespace shm_injector::cli {
 namespace {
@@ -25,7 +26,10 @@ ExitCode run_doctor(const DoctorFlags& flags) {
   doctor::Evidence evidence;
   // The log comes first, so that kubectl cannot take any of it from standard input.
   if (!flags.log.empty()) evidence.log = read_with<doctor::LogScanner>(flags.log);
-  if (!flags.pod.name.empty()) evidence.pod = doctor::examine_pod(flags.kubectl, flags.pod);
+  if (!flags.pod.name.empty()) {
+    evidence.pod = doctor::examine_pod(flags.kubectl, flags.pod);
+    if (!evidence.log) evidence.log = doctor::read_pod_logs(flags.kubectl, *evidence.pod);
+  }
   if (!evidence.log && !evidence.pod) {
     evidence.here = doctor::observe_here();
     evidence.platforms_here = doctor::detect_platforms(
@@ -45,9 +49,11 @@ ExitCode run_doctor(const DoctorFlags& flags) {
 Run define_doctor(CLI::App& command) {
   const auto flags = std::make_shared<DoctorFlags>();
   command.description("Tell whether a crash is about shared memory, and how to fix it");
-  auto* pod = command.add_option("--pod", flags->pod.name, "Examine this pod, through kubectl")
-                  ->type_name("NAME")
-                  ->check(must_not_be_empty);
+  auto* pod =
+      command
+          .add_option("--pod", flags->pod.name, "Examine this pod and its logs, through kubectl")
+          ->type_name("NAME")
+          ->check(must_not_be_empty);
   command.add_option("-n,--namespace", flags->pod.namespace_name, "The pod's namespace")
       ->type_name("NAME")
       ->needs(pod);
@@ -61,7 +67,7 @@ Run define_doctor(CLI::App& command) {
       "With neither --pod nor --log, it examines where it runs. It changes nothing.\n"
       "It exits with 1 if it finds a problem.\n\n"
       "Example:\n"
-      "  kubectl logs train-0 | shm-injector doctor --pod train-0 --log -");
+      "  shm-injector doctor --pod train-0 -n vision");
   return [flags] { return run_doctor(*flags); };
 }
 

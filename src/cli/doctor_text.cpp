@@ -29,7 +29,7 @@ void print_field(std::string_view name, std::string_view value) {
 void print_pod(const doctor::PodExam& pod) {
   print_field("Pod", std::format("{}/{}, container {}", pod.target.namespace_name, pod.target.name,
                                  pod.target.container));
-  print_field("Webhook", pod.webhook);
+  print_field("Webhook", pod.webhook.sentence);
   if (!pod.not_inside.empty()) print_field("Spec only", pod.not_inside);
 }
 
@@ -58,7 +58,8 @@ void print_finding(const doctor::Finding& finding) {
   std::cout << paint(code_of(finding.kind), colour) << ": " << finding.code << '\n';
   if (finding.count > 0) {
     const auto repeats = finding.count > 1 ? std::format(" ({} times in all)", finding.count) : "";
-    std::cout << std::format("  line {}{}: {}\n", finding.line, repeats, finding.excerpt);
+    const auto log = finding.source.empty() ? "" : std::format(" of the {} log", finding.source);
+    std::cout << std::format("  line {}{}{}: {}\n", finding.line, log, repeats, finding.excerpt);
   }
   print_paragraph("  ", finding.cause);
   std::cout << '\n';
@@ -67,10 +68,11 @@ void print_finding(const doctor::Finding& finding) {
 void print_fixes(const std::vector<doctor::Fix>& fixes) {
   std::string heading;
   for (const auto& fix : fixes) {
-    const auto wanted = fix.platform ? std::string(title_of(*fix.platform)) : "On any platform";
+    const auto title = fix.platform ? std::string(title_of(*fix.platform)) : "On any platform";
+    const auto wanted = fix.is_brief ? "Elsewhere" : title;
     if (wanted != heading) std::cout << '\n' << paint(wanted, Colour::kBold) << '\n';
     heading = wanted;
-    print_paragraph("  ", fix.text);
+    print_paragraph("  ", fix.is_brief ? title + ": " + fix.text : fix.text);
     for (const auto& line : fix.lines) std::cout << "      " << line << '\n';
   }
 }
@@ -82,6 +84,7 @@ void print_doctor_report(const doctor::Report& report) {
   if (const auto* seen = report.evidence.seen()) print_observation(*seen);
   for (const auto& finding : report.findings) print_finding(finding);
   std::cout << paint(report.summary, report.verdict ? Colour::kRed : Colour::kGreen) << '\n';
+  for (const auto& caveat : report.caveats) print_paragraph("", caveat);
   print_fixes(report.fixes);
 }
 

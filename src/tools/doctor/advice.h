@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,27 +7,29 @@
 #include "cluster/kubectl.h"
 #include "shm_injector/quantity.h"
 #include "tools/doctor/diagnosis.h"
+#include "tools/doctor/observation.h"
+#include "tools/doctor/pod_exam.h"
 
 namespace shm_injector::doctor {
 
-/// One way to apply a remedy.
+/// One way to apply a remedy. No line of it deletes, replaces or restarts anything.
 struct Fix {
   Remedy remedy = Remedy::kEnlarge;
   std::optional<Platform> platform;  ///< Empty if it is the same everywhere.
   std::string text;
   std::vector<std::string> lines;  ///< To type or paste.
+  bool is_brief = false;           ///< One sentence, for a platform that is only a possibility.
 };
 
-/// What the advice is filled in with. Capitals stand for a name that is not known.
+/// What the advice is filled in with.
 struct Situation {
   std::vector<Platform> platforms;  ///< Empty if unknown, which gives the advice for each.
-  Bytes size = 0;                   ///< The size to advise, in whole MiB.
-  std::optional<std::int64_t> open_files;
-  std::optional<std::int64_t> open_files_hard;
+  Observation seen;                 ///< All unknown for a log alone.
+  const PodExam* pod = nullptr;
   Kubectl kubectl;
-  std::string namespace_name = "NAMESPACE";
-  std::string notebook = "NOTEBOOK";
-  bool was_patched = false;  ///< The webhook reaches the pod, so only the size is left to set.
+  Bytes size = 0;  ///< The size to advise, in whole MiB.
+
+  [[nodiscard]] bool may_be_on(Platform platform) const;
 };
 
 std::vector<Fix> advise(Remedy remedy, const Situation& situation);

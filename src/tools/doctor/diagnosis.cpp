@@ -23,6 +23,8 @@ std::string_view code_of(Remedy remedy) {
     case Remedy::kRemoveLeftovers: return "remove-leftovers";
     case Remedy::kRaiseMemory: return "raise-memory";
     case Remedy::kAlignSize: return "align-size";
+    case Remedy::kRaiseMaximum: return "raise-maximum";
+    case Remedy::kRecreatePod: return "recreate-pod";
   }
   std::unreachable();
 }

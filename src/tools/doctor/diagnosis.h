@@ -24,6 +24,8 @@ enum class Remedy : std::uint8_t {
   kRemoveLeftovers,
   kRaiseMemory,
   kAlignSize,
+  kRaiseMaximum,
+  kRecreatePod,
 };
 
 enum class Platform : std::uint8_t {
@@ -49,6 +51,7 @@ struct Finding {
   std::size_t line = 0;
   std::string excerpt;
   std::size_t count = 0;
+  std::string_view source;  ///< "current" or "previous", for a log that doctor fetched from a pod.
 };
 
 // The stable codes of the JSON output.

@@ -31,18 +31,19 @@ Json describe(const Observation& seen) {
 }
 
 Json describe(const PodExam& pod) {
-  return {{"namespace", pod.target.namespace_name},
-          {"name", pod.target.name},
-          {"container", pod.target.container},
-          {"applied", or_null(pod.applied)},
-          {"webhook", pod.webhook},
+  return {{"namespace", pod.target.namespace_name}, {"name", pod.target.name},
+          {"container", pod.target.container},      {"applied", or_null(pod.webhook.applied)},
+          {"fallback", pod.webhook.by_fallback},    {"webhook", pod.webhook.sentence},
           {"specOnly", or_null(pod.not_inside)}};
 }
 
 Json describe(const Finding& finding) {
   Json log;
   if (finding.count > 0) {
-    log = {{"line", finding.line}, {"count", finding.count}, {"excerpt", finding.excerpt}};
+    log = {{"line", finding.line},
+           {"count", finding.count},
+           {"excerpt", finding.excerpt},
+           {"source", or_null(std::string(finding.source))}};
   }
   return {{"code", finding.code},
           {"kind", code_of(finding.kind)},
@@ -72,6 +73,7 @@ std::string to_json(const Report& report) {
   const Json document = {{"version", 1},
                          {"verdict", report.verdict ? code_of(*report.verdict) : "fine"},
                          {"summary", report.summary},
+                         {"caveats", report.caveats},
                          {"platforms", describe_each(report.platforms)},
                          {"pod", report.evidence.pod ? describe(*report.evidence.pod) : Json()},
                          {"observed", seen != nullptr ? describe(*seen) : Json()},

@@ -6,49 +6,37 @@
 #include <utility>
 
 #include "shm_injector/sizing.h"
+#include "tools/doctor/enlarging.h"
+#include "tools/doctor/log_findings.h"
+#include "tools/doctor/pod_status.h"
 
 namespace shm_injector::doctor {
 namespace {
 
 std::optional<Kind> gravest(const std::vector<Finding>& findings) {
-  const auto found = std::ranges::min_element(findings, {}, &Finding::kind);
-  if (found == findings.end() || found->kind == Kind::kNote) return std::nullopt;
-  return found->kind;
+  const auto worst = std::ranges::min_element(findings, {}, &Finding::kind);
+  if (worst == findings.end() || worst->kind == Kind::kNote) return std::nullopt;
+  return worst->kind;
 }
 
-std::optional<std::int64_t> if_limited(std::optional<std::int64_t> value) {
-  return value == kUnlimited ? std::nullopt : value;
-}
-
-/// What the webhook would give, or twice a size that has proved too small, as far as the memory
-/// limit allows. If that allows no more, the limit has to grow as well.
-Bytes size_to_advise(const Evidence& evidence) {
-  const Observation seen = evidence.seen() != nullptr ? *evidence.seen() : Observation{};
-  const Container container{.memory_limit = if_limited(seen.memory_limit)};
-  const Bytes usual = evidence.pod ? evidence.pod->size : work_out_size({}, container, {}).size;
-  const Bytes current = if_limited(seen.size).value_or(0);
-  const Bytes wanted = std::max(usual, 2 * std::max(whole_mebibytes(current), kRuntimeDefaultSize));
-  const Bytes allowed = container.memory_limit ? size_ceiling(*container.memory_limit) : wanted;
-  return allowed > current ? std::min(wanted, allowed) : wanted;
+/// A container that cannot start needs a new pod, whatever went wrong before.
+bool is_stuck(const Report& report) {
+  return std::ranges::contains(report.findings, kVolumeFull, &Finding::code);
 }
 
 Situation situation_of(const Report& report, const Kubectl& kubectl) {
-  Situation situation{
-      .platforms = report.platforms, .size = size_to_advise(report.evidence), .kubectl = kubectl};
-  if (const Observation* seen = report.evidence.seen()) {
-    situation.open_files = seen->open_files;
-    situation.open_files_hard = seen->open_files_hard;
-  }
-  if (const auto& pod = report.evidence.pod) {
-    situation.namespace_name = pod->target.namespace_name;
-    situation.notebook = pod->notebook;
-    situation.was_patched = !pod->applied.empty();
-  }
+  const auto& evidence = report.evidence;
+  Situation situation{.platforms = report.platforms,
+                      .seen = evidence.seen() != nullptr ? *evidence.seen() : Observation{},
+                      .pod = evidence.pod ? &*evidence.pod : nullptr,
+                      .kubectl = kubectl};
+  situation.size = size_to_advise(situation, evidence.log.value_or(LogReading{}));
   return situation;
 }
 
 /// A dead worker is the usual sequel to a clearer message, and then needs no fix of its own.
 std::vector<Remedy> remedies_for(const Report& report) {
+  if (is_stuck(report)) return {Remedy::kRecreatePod};
   std::vector<Remedy> remedies;
   for (const auto& finding : report.findings) {
     if (finding.kind == Kind::kShmOrOom && report.verdict != Kind::kShmOrOom) continue;
@@ -61,20 +49,15 @@ std::vector<Remedy> remedies_for(const Report& report) {
 
 void add_fixes(Report& report, const Kubectl& kubectl) {
   const Situation situation = situation_of(report, kubectl);
-  const Observation* seen = report.evidence.seen();
-  const auto limit = seen != nullptr ? if_limited(seen->memory_limit) : std::nullopt;
   for (const Remedy remedy : remedies_for(report)) {
-    if (remedy == Remedy::kEnlarge && limit && situation.size > size_ceiling(*limit)) {
-      report.fixes.push_back(
-          {.remedy = Remedy::kRaiseMemory,
-           .text = std::format("First raise the memory limit: {} has no room for {} of /dev/shm.",
-                               describe_size(*limit), describe_size(situation.size))});
-    }
     std::ranges::move(advise(remedy, situation), std::back_inserter(report.fixes));
   }
 }
 
 std::string weigh_shm_against_oom(const Report& report) {
+  if (std::ranges::contains(report.findings, found::kBusErrorWithRoom.code, &Finding::code)) {
+    return "A process died, but /dev/shm had room when it was last seen: look for another cause.";
+  }
   const std::string either = "A process died, perhaps of a full /dev/shm or by the OOM killer.";
   const Observation* seen = report.evidence.seen();
   if (seen == nullptr)
@@ -93,6 +76,7 @@ std::string weigh_shm_against_oom(const Report& report) {
 }
 
 std::string summarise(const Report& report) {
+  if (is_stuck(report)) return "The container cannot start until you recreate the pod.";
   if (report.verdict == Kind::kTooSmall) return "/dev/shm is too small.";
   if (report.verdict == Kind::kNotSize) {
     return "This is not a size problem: a larger /dev/shm will not cure it.";
@@ -102,6 +86,24 @@ std::string summarise(const Report& report) {
   if (seen == nullptr) return "The log has no known sign of trouble with shared memory.";
   return seen->size ? "No sign of trouble with shared memory."
                     : "No sign of trouble, but the size of /dev/shm could not be seen.";
+}
+
+/// What finding nothing does and does not rule out.
+std::string describe_limits(const Evidence& evidence) {
+  const Observation* seen = evidence.seen();
+  if (seen == nullptr) {
+    return "That rules out the usual messages of a full or broken /dev/shm. It does not rule out a "
+           "process that hung or died without a word, or an error in another process's log. Run "
+           "doctor in the container, or with --pod, to see /dev/shm itself.";
+  }
+  return std::format(
+      "{} It does not rule out a /dev/shm that fills only under load, since PyTorch's files go "
+      "when "
+      "their process dies. Run doctor again while the job runs{}.",
+      seen->used ? "That rules out a /dev/shm that has the default 64Mi, is full or cannot be "
+                   "written right now."
+                 : "That rests on little, since the use of /dev/shm could not be seen.",
+      evidence.log ? "" : ", or give it the job's log");
 }
 
 }  // namespace
@@ -115,18 +117,22 @@ Report diagnose(Evidence evidence, const Kubectl& kubectl) {
   Report report{.platforms = evidence.platforms_here};
   const auto add = [&](const std::vector<Finding>& findings) {
     report.findings.insert(report.findings.end(), findings.begin(), findings.end());
-    // What did go wrong, in the log, outranks what could.
-    if (!report.verdict) report.verdict = gravest(findings);
   };
   if (evidence.log) {
     add(evidence.log->findings);
     if (evidence.log->platform) report.platforms = {*evidence.log->platform};
   }
-  if (const Observation* seen = evidence.seen()) add(check(*seen));
   if (evidence.pod) {
     add(evidence.pod->findings);
     report.platforms = {evidence.pod->platform};
+    report.caveats = evidence.pod->caveats;
   }
+  // What did go wrong outranks what could.
+  report.verdict = gravest(report.findings);
+  if (const Observation* seen = evidence.seen()) add(check(*seen));
+  if (!report.verdict) report.verdict = gravest(report.findings);
+  if (is_stuck(report)) report.verdict = Kind::kNotSize;
+  if (!report.verdict) report.caveats.insert(report.caveats.begin(), describe_limits(evidence));
   report.evidence = std::move(evidence);
   report.summary = summarise(report);
   add_fixes(report, kubectl);

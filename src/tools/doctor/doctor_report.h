@@ -7,7 +7,7 @@
 #include "cluster/kubectl.h"
 #include "tools/doctor/advice.h"
 #include "tools/doctor/diagnosis.h"
-#include "tools/doctor/log_scanner.h"
+#include "tools/doctor/log_reading.h"
 #include "tools/doctor/observation.h"
 #include "tools/doctor/pod_exam.h"
 
@@ -27,9 +27,10 @@ struct Evidence {
 struct Report {
   Evidence evidence;
   std::vector<Platform> platforms;  ///< Empty if it cannot be told.
-  std::vector<Finding> findings;    ///< The log's first.
+  std::vector<Finding> findings;    ///< The log's come first.
   std::optional<Kind> verdict;      ///< Empty if there is nothing but notes.
   std::string summary;
+  std::vector<std::string> caveats;  ///< What was not read, and what is not ruled out.
   std::vector<Fix> fixes;
 };
 

@@ -117,8 +117,10 @@ std::vector<Platform> detect_platforms(const fs::path& root,
   }
   if (const auto job = contents_of(root / "opt/ml/input/config/resourceconfig.json");
       !job.empty()) {
-    // Hosted training calls its first host "algo-1". Local mode adds a random suffix.
-    return {job.contains("\"algo-1-") ? kSageMakerLocal : kManaged};
+    // Hosted training calls its first host "algo-1". In local mode, the Estimator adds a random
+    // suffix, and the ModelTrainer of SDK 3 gives an instance type such as "local_cpu".
+    const bool is_local = job.contains("\"algo-1-") || job.contains("\"local_");
+    return {is_local ? kSageMakerLocal : kManaged};
   }
   if (has_file("opt/ml/metadata/resource-metadata.json") || has_variable("CLOUD_ML_JOB_ID")) {
     return {kManaged};

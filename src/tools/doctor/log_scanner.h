@@ -1,21 +1,21 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
-#include "tools/doctor/diagnosis.h"
-#include "tools/doctor/log_text.h"
+#include "tools/doctor/known_messages.h"
+#include "tools/doctor/log_lines.h"
+#include "tools/doctor/log_reading.h"
+#include "tools/doctor/marked_line.h"
+#include "tools/doctor/shown_sizes.h"
 
 namespace shm_injector::doctor {
 
-struct LogReading {
-  std::vector<Finding> findings;     ///< One for each code, in order of first appearance.
-  std::optional<Platform> platform;  ///< Known from the prefix of a line with a message.
-};
-
-/// Finds the known messages in a log of any length, in constant memory.
+/// Finds the known messages in a log of any length, in constant memory and linear time.
 class LogScanner {
  public:
   /// Takes the next bytes of the log, cut anywhere.
@@ -25,10 +25,45 @@ class LogScanner {
   LogReading finish() &&;
 
  private:
-  void scan(std::size_t end);
-  void record(const Finding& known, std::size_t offset);
+  /// Where some words stand.
+  struct Sighting {
+    std::size_t position = 0;  ///< Counted in LogLines, so that distances are alike in every form.
+    std::size_t line = 0;
+    std::string excerpt;
+    std::optional<Platform> platform;
+    Bytes size = 0;  ///< The largest that the line names.
+  };
+  /// A message whose meaning depends on lines that are still to come.
+  struct Open {
+    const KnownMessage* message = nullptr;
+    Sighting sighting;
+    const Finding* finding = nullptr;  ///< Its meaning so far.
+  };
+  struct Traceback {
+    std::size_t position = 0;
+    bool is_aftermath = false;
+  };
 
-  LogText log_;
+  void take(std::vector<LogLine> lines);
+  void read(const LogLine& line, std::string_view next);
+  [[nodiscard]] Sighting sighting_at(const MarkedLine& line, std::size_t offset) const;
+  bool continue_open_message(const MarkedLine& line, const std::optional<Mention>& mention);
+  void settle(Open open, const SystemError* error);
+  bool ends_own_traceback(const MarkedLine& line);
+  void note_causes(const MarkedLine& line, bool raises_own_error);
+  void record_unexplained(std::size_t position);
+  void record(const Finding& finding, const Sighting& sighting);
+
+  LogLines lines_;
+  std::optional<LogLine> held_;  ///< It is read when the next one is known.
+  std::size_t position_ = 0;
+  std::size_t run_on_ = 0;  ///< How far the last line's message runs into this one.
+  std::optional<Traceback> traceback_;
+  bool in_call_ = false;
+  std::optional<Open> awaiting_errno_;
+  std::vector<Open> awaiting_cause_;
+  std::map<const OtherCauses*, Sighting> last_causes_;
+  ShownSizes sizes_;
   LogReading reading_;
 };
 

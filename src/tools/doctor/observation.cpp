@@ -29,7 +29,7 @@ void check_space(const Observation& seen, std::vector<Finding>& findings) {
                                     "each DataLoader worker keeps two ready.",
                                     size),
                         {kEnlarge}});
-  } else if (seen.used >= Percent(90).of(*seen.size)) {
+  } else if (seen.used && is_nearly_full(*seen.size, *seen.used)) {
     findings.push_back(
         {"nearly-full",
          kTooSmall,
@@ -122,6 +122,8 @@ void Observation::note_memory_events(std::string_view text) {
   text.remove_prefix(at + kKey.size());
   oom_kills = parse_count(text.substr(0, text.find_first_of(" \n")));
 }
+
+bool is_nearly_full(Bytes size, Bytes used) { return used >= Percent(90).of(size); }
 
 std::vector<Finding> check(const Observation& seen) {
   std::vector<Finding> findings;

@@ -42,6 +42,8 @@ struct Observation {
 /// A count as the kernel prints it: digits, or "max" or "unlimited" for kUnlimited.
 std::optional<std::int64_t> parse_count(std::string_view text);
 
+bool is_nearly_full(Bytes size, Bytes used);
+
 /// What is wrong, or worth knowing, in an observation.
 std::vector<Finding> check(const Observation& seen);
 

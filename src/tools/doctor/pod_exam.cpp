@@ -1,22 +1,27 @@
 #include "tools/doctor/pod_exam.h"
 
-#include <algorithm>
 #include <format>
 #include <stdexcept>
 #include <utility>
 
+#include "cluster/live_cluster.h"
 #include "formats/json/workload_reader.h"
 #include "shm_injector/decision.h"
+#include "shm_injector/platforms.h"
 #include "shm_injector/selection.h"
 #include "shm_injector/sizing.h"
 #include "shm_injector/text.h"
+#include "tools/doctor/log_scanner.h"
 #include "tools/doctor/pod_probe.h"
+#include "tools/doctor/pod_status.h"
 
 namespace shm_injector::doctor {
 namespace {
 
-const Container& choose_container(const Workload& workload, const std::string& name) {
-  if (const Container* main = find_main_container(workload, {}); main != nullptr && name.empty()) {
+const Container& choose_container(const Workload& workload, const std::string& name,
+                                  const Rules& rules) {
+  if (const Container* main = find_main_container(workload, rules);
+      main != nullptr && name.empty()) {
     return *main;
   }
   std::string names;
@@ -28,74 +33,72 @@ const Container& choose_container(const Workload& workload, const std::string& n
       std::format("the pod has no container {}; it has: {}", in_quotes(name), names));
 }
 
-Observation observe_spec(const Workload& workload, const Container& container) {
-  Observation seen{.memory_limit = workload.memory_limit_of(container).value_or(kUnlimited)};
+void note_shm(const Workload& workload, const Container& container, PodExam& exam) {
   if (const Mount* mount = container.shm_mount()) {
-    if (mount->read_only) seen.writable = false;
-    if (const Volume* volume = workload.find_volume(mount->volume)) seen.size = volume->size_limit;
-    return seen;
+    const Volume* volume = workload.find_volume(mount->volume);
+    exam.volume = printable(mount->volume);
+    exam.shm = ShmSource::kOtherVolume;
+    if (mount->read_only) exam.seen.writable = false;
+    if (volume == nullptr) return;
+    exam.seen.size = volume->size_limit;
+    if (volume->kind == VolumeKind::kMemoryEmptyDir) {
+      exam.shm = volume->size_limit ? ShmSource::kSizedVolume : ShmSource::kUnsizedVolume;
+    }
+    return;
   }
-  // These get a /dev/shm from the node, whose size the spec does not show.
   const auto exclusion = find_exclusion(workload);
   const bool from_node =
       workload.host_ipc ||
       (exclusion && (exclusion->reason == Reason::kMps || exclusion->reason == Reason::kWindows));
-  if (!from_node) seen.size = kRuntimeDefaultSize;
-  return seen;
-}
-
-bool was_oom_killed(JsonView status, std::string_view container) {
-  bool killed = false;
-  for (const char* list : {"initContainerStatuses", "containerStatuses"}) {
-    status[list].for_each_item([&](JsonView entry) {
-      if (entry["name"].string() != container) return;
-      for (const char* state : {"state", "lastState"}) {
-        killed |= entry[state]["terminated"]["reason"].string() == "OOMKilled";
-      }
-    });
-  }
-  return killed;
-}
-
-/// The annotations are the webhook's own record. Without them, we can only say what it would do.
-void note_decision(const Workload& workload, PodExam& exam) {
-  const Decision decision = decide(workload, {});
-  if (const auto applied = workload.annotation(keys::kApplied)) {
-    std::string reason(workload.annotation(keys::kReason).value_or("no reason is recorded"));
-    std::ranges::replace(reason, '"', '\'');
-    exam.applied = printable(*applied, kMaxNameBytes);
-    exam.webhook = std::format("{}: {}", exam.applied, printable(reason, kMaxNameBytes));
-  } else if (decision.changes.empty()) {
-    exam.webhook = std::format("no change; with default settings, {} ({})", decision.sentence,
-                               reason_code(decision.reason));
+  if (from_node) {
+    exam.shm = ShmSource::kNode;
   } else {
-    exam.webhook = std::format(
-        "no change, though its default settings give this pod {}; audit tells why it was missed",
-        describe_size(decision.size.value_or(0)));
-  }
-
-  // The faults of a volume are worth knowing in any pod that someone asks about.
-  const Rules every_pod{.match = {.all = true}};
-  for (const auto& warning : decide(workload, every_pod).warnings) {
-    exam.findings.push_back({"spec-warning", Kind::kNote, warning + '.'});
+    exam.seen.size = workload.crio_size.value_or(kRuntimeDefaultSize);
   }
 }
 
-PodExam read_exam(JsonView pod, const Workload& workload, const std::string& container_name) {
-  const Container& container = choose_container(workload, container_name);
+JsonView parse_pod(JsonParser& parser, std::string_view pod_json) {
+  const auto pod = parser.parse(pod_json);
+  if (!pod) throw std::runtime_error("cannot read the pod: " + pod.error());
+  return *pod;
+}
+
+PodExam read_exam(JsonView pod, const std::string& container_name,
+                  const cluster::Standing& standing) {
+  const auto workload = read_object(WorkloadKind::kPod, pod);
+  if (!workload) throw std::runtime_error(std::format("cannot read the pod: {}", workload.error()));
+  const Container& container = choose_container(*workload, container_name, standing.rules);
   PodExam exam{.target = {.name = printable(pod["metadata"]["name"].string(), kMaxNameBytes),
                           .namespace_name = printable(pod["metadata"]["namespace"].string()),
                           .container = printable(container.name)},
-               .notebook = printable(workload.label(kubeflow::kNotebookName).value_or("")),
+               .notebook = printable(workload->label(kubeflow::kNotebookName).value_or("")),
                .shares_processes = pod["spec"]["shareProcessNamespace"].boolean() ||
                                    pod["spec"]["hostPID"].boolean(),
-               .size = work_out_size(workload, container, {}).size,
-               .seen = observe_spec(workload, container)};
-  if (workload.annotation("openshift.io/scc")) exam.platform = Platform::kOpenShift;
+               .webhook = judge_webhook(*workload, standing),
+               .seen = {.memory_limit = workload->memory_limit_of(container).value_or(kUnlimited)}};
+  if (workload->annotation("openshift.io/scc")) exam.platform = Platform::kOpenShift;
   if (!exam.notebook.empty()) exam.platform = Platform::kKubeflow;
-  if (was_oom_killed(pod["status"], container.name)) exam.seen.oom_kills = 1;
-  note_decision(workload, exam);
+  if (const auto platforms = platforms_of(*workload); !platforms.empty()) {
+    exam.renew = platforms.front()->renew;
+  }
+  note_shm(*workload, container, exam);
+  note_status(pod["status"], exam);
+
+  // The faults of a volume are worth knowing in any pod that someone asks about.
+  for (const auto& warning : decide(*workload, standing.rules.at(Level::kAll)).warnings) {
+    exam.findings.push_back({"spec-warning", Kind::kNote, warning + '.'});
+  }
   return exam;
+}
+
+/// The arguments for an action of kubectl on the examined container.
+std::vector<std::string> on_container(const std::string& action, const PodTarget& target,
+                                      const std::vector<std::string>& more) {
+  std::vector<std::string> arguments = {action, "pod/" + target.name,
+                                        "--namespace=" + target.namespace_name,
+                                        "--container=" + target.container};
+  arguments.insert(arguments.end(), more.begin(), more.end());
+  return arguments;
 }
 
 std::string explain_failed_exec(const std::string& complaint) {
@@ -106,36 +109,67 @@ std::string explain_failed_exec(const std::string& complaint) {
 
 }  // namespace
 
-PodExam examine_spec(std::string_view pod_json, const std::string& container) {
-  const auto unreadable = [](std::string_view cause) {
-    return std::runtime_error(std::format("cannot read the pod: {}", cause));
-  };
+PodExam examine_spec(std::string_view pod_json, const std::string& container,
+                     const cluster::Standing& standing) {
   JsonParser parser;
-  const auto pod = parser.parse(pod_json);
-  if (!pod) throw unreadable(pod.error());
-  const auto workload = read_object(WorkloadKind::kPod, *pod);
-  if (!workload) throw unreadable(workload.error());
-  return read_exam(*pod, *workload, container);
+  return read_exam(parse_pod(parser, pod_json), container, standing);
 }
 
 PodExam examine_pod(const Kubectl& kubectl, const PodTarget& target) {
   // `kubectl get pods -o name` prints the prefix.
-  const auto pod = target.name.starts_with("pod/") ? target.name : "pod/" + target.name;
-  std::vector<std::string> get = {"get", pod, "--output=json"};
+  const auto name = target.name.starts_with("pod/") ? target.name : "pod/" + target.name;
+  std::vector<std::string> get = {"get", name, "--output=json"};
   if (!target.namespace_name.empty()) get.push_back("--namespace=" + target.namespace_name);
-  PodExam exam =
-      examine_spec(kubectl.require(get, "read " + printable(pod, kMaxNameBytes)), target.container);
+  JsonParser parser;
+  const JsonView pod =
+      parse_pod(parser, kubectl.require(get, "read " + printable(name, kMaxNameBytes)));
 
-  const auto output =
-      kubectl.attempt({"exec", pod, "--namespace=" + exam.target.namespace_name,
-                       "--container=" + exam.target.container, "--", "sh", "-c",
-                       std::string(probe_script()), "sh", exam.shares_processes ? "self" : "1"});
+  const std::string namespace_name(pod["metadata"]["namespace"].string());
+  auto installation = cluster::read_installation(kubectl, namespace_name);
+  const auto standing = cluster::standing_of(installation, namespace_name);
+  PodExam exam = read_exam(pod, target.container, standing);
+  exam.caveats.insert(exam.caveats.end(), installation.caveats.begin(), installation.caveats.end());
+
+  const auto output = kubectl.attempt(on_container(
+      "exec", exam.target,
+      {"--", "sh", "-c", std::string(probe_script()), "sh", exam.shares_processes ? "self" : "1"}));
   if (output) {
     read_probe_output(*output, exam.seen);
   } else {
     exam.not_inside = explain_failed_exec(output.error());
   }
   return exam;
+}
+
+std::optional<LogReading> read_pod_logs(const Kubectl& kubectl, PodExam& exam) {
+  std::optional<LogReading> all;
+  std::string last;
+  for (const std::string_view source : {"current", "previous"}) {
+    const bool is_previous = source == "previous";
+    if (is_previous && !exam.has_restarted) break;
+    // The kubelet rotates a log at 10Mi by default, and serves only the newest file.
+    auto text = kubectl.attempt(
+        on_container("logs", exam.target, {std::format("--previous={}", is_previous)}));
+    if (!text) {
+      exam.caveats.push_back(std::format("Could not read the {} log: {}", source, text.error()));
+      continue;
+    }
+    // While a container waits to restart, both are the log of its last run.
+    if (*text == last) continue;
+    last = *std::move(text);
+    LogScanner scanner;
+    // A container may print anything, even nothing or an archive, and that is no fault of the
+    // input.
+    try {
+      scanner.feed(last);
+      LogReading reading = std::move(scanner).finish();
+      for (auto& finding : reading.findings) finding.source = source;
+      (all ? *all : all.emplace()).add(reading);
+    } catch (const std::runtime_error& error) {
+      exam.caveats.push_back(std::format("Could not read the {} log: {}.", source, error.what()));
+    }
+  }
+  return all;
 }
 
 }  // namespace shm_injector::doctor

@@ -83,20 +83,24 @@ def test_a_gpu_out_of_memory_is_not_about_shared_memory():
     assert report["fixes"] == []
 
 
-def test_the_text_has_a_fix_for_each_platform():
+def test_the_text_leads_with_kubernetes_and_docker():
     result = run_tool("doctor", "-", stdin="unable to write to file </torch_1_2>")
     assert result.returncode == 1
+    rest = result.stdout
     for words in (
         "/dev/shm is too small.",
-        "oc label namespace",
-        "annotate notebook",
+        "kubectl label namespace NAMESPACE shm-injector.io/enabled=auto\n",
         "--shm-size=2g",
+        "Elsewhere",
+        "shm_size: 2g",
+        "Annotate the Notebook",
+        "OpenShift",
         "default-shm-size",
-        "~/.sagemaker/config.yaml",
         "Apptainer",
         "num_workers=0",
     ):
-        assert words in result.stdout
+        assert words in rest
+        rest = rest[rest.index(words) :]
     assert "\x1b" not in result.stdout
 
 

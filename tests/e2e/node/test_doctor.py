@@ -3,7 +3,7 @@
 import json
 
 from harness import eventually
-from harness.diagnosis import audit, codes, doctor_pod, follow
+from harness.diagnosis import advised_lines, audit, codes, doctor_pod, follow
 from harness.node import MIB, PATIENCE, busybox, ml_pod
 
 
@@ -41,6 +41,60 @@ def test_a_read_only_mount_is_not_a_size_problem(release, start_pod):
     )
     assert (report["verdict"], report["pod"]["specOnly"]) == ("not-size", None)
     assert "not-writable" in codes(report)
+
+
+def test_it_reads_the_current_and_the_previous_log(release, start_pod):
+    script = """
+        if [ -e /dev/shm/shard ]; then echo 'second run: Bus error'; exec sleep 3600; fi
+        dd if=/dev/zero of=/dev/shm/shard bs=1M count=200"""
+    main = busybox(memory="256Mi", command=["sh", "-c", script])
+    pod = start_pod(release.team, ml_pod(main, restartPolicy="Always"))
+    eventually(
+        lambda: pod.status()["restartCount"] == 1 and "running" in pod.status()["state"],
+        "the second run",
+        PATIENCE,
+        0.5,
+    )
+
+    report = doctor_pod(pod)
+
+    sources = {f["code"]: f["log"]["source"] for f in report["findings"] if f["log"]}
+    assert sources == {"bus-error": "current", "no-space": "previous"}
+    assert (report["verdict"], report["caveats"]) == ("too-small", [])
+    # The namespace is opted in, so the size is all that is left to set.
+    assert advised_lines(report) == [
+        "metadata:",
+        "  annotations: {shm-injector.io/size: 230Mi}",
+        "ls -lhA /dev/shm",
+    ]
+    assert codes(doctor_pod(pod, "--log", "-", stdin="all is well")) == ["nearly-full"]
+
+
+def test_a_full_volume_that_stops_the_container_needs_a_new_pod(release, start_pod):
+    manifest = ml_pod(busybox(memory="2Gi"), restartPolicy="Always")
+    pod = start_pod(release.team, manifest)
+    lower = {
+        "spec": {"containers": [{"name": "main", "resources": {"limits": {"memory": "400Mi"}}}]}
+    }
+    resize = ["patch", "pod", pod.name, "--subresource=resize", "--patch", json.dumps(lower)]
+    release.cluster.run("kubectl", "--namespace", pod.namespace, *resize)
+    eventually(
+        lambda: pod.status()["resources"]["limits"]["memory"] == "400Mi",
+        "the resize",
+        PATIENCE,
+        0.5,
+    )
+    fill = ["dd", "if=/dev/zero", "of=/dev/shm/x", "bs=1M", "count=900"]
+    release.cluster.run("kubectl", "-n", pod.namespace, "exec", pod.name, "--", *fill, check=False)
+    eventually(lambda: "StartError" in json.dumps(pod.status()), "a start to fail", PATIENCE, 0.5)
+
+    report = doctor_pod(pod)
+
+    assert (report["verdict"], codes(report)[0]) == ("not-size", "volume-full")
+    assert "recreate the pod" in report["summary"]
+    assert [(fix["remedy"], fix["lines"]) for fix in report["fixes"]] == [("recreate-pod", [])]
+    manifest["spec"]["containers"] = [busybox(memory="400Mi")]
+    assert doctor_pod(start_pod(release.team, manifest))["verdict"] == "fine"
 
 
 def test_an_image_with_no_shell_gets_what_the_spec_tells(release):

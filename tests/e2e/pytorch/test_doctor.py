@@ -37,6 +37,7 @@ def test_a_small_shm(release, start_pod, pytorch_pod):
     from_log, from_inside = doctor("-", stdin=pod.logs()), doctor_pod(pod)
     assert (from_log["verdict"], codes(from_log)) == ("too-small", ["pytorch-no-space"])
     assert (from_inside["verdict"], from_inside["pod"]["specOnly"]) == ("too-small", None)
+    assert codes(from_inside)[:2] == ["pytorch-no-space", "small"]
 
     opt_in, metadata, volume = (
         fix["lines"] for fix in from_inside["fixes"] if fix["remedy"] == "enlarge"
@@ -57,7 +58,8 @@ def test_a_low_open_file_limit(release, start_pod, pytorch_pod, remedy):
     pod = crash(start_pod, release.team, pytorch_pod(f"{LOW_LIMIT}; python many_tensors.py"))
     from_log, from_inside = doctor("-", stdin=pod.logs()), doctor_pod(pod)
     assert (from_log["verdict"], codes(from_log)) == ("not-size", ["too-many-open-files"])
-    assert (from_inside["verdict"], codes(from_inside)) == ("not-size", ["low-open-file-limit"])
+    assert from_inside["verdict"] == "not-size"
+    assert codes(from_inside) == ["too-many-open-files", "low-open-file-limit"]
 
     (line,) = (line for line in advised_lines(from_log) if line.startswith(remedy))
     if remedy == "ulimit -n":

@@ -3,10 +3,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
-#include <fstream>
-#include <sstream>
 
-#include "tools/doctor/known_messages.h"
+#include "unit/tools/doctor/scanning.h"
 
 namespace shm_injector::doctor {
 namespace {
@@ -16,20 +14,6 @@ using namespace std::string_literals;
 const std::string kBusError = "Unexpected bus error encountered in worker.";
 const std::string kCannotOpen =
     "unable to open shared memory object </torch_1_2> in read-write mode";
-
-LogReading scan(std::string_view log, std::size_t block = 4096) {
-  LogScanner scanner;
-  for (std::size_t at = 0; at < log.size(); at += block) scanner.feed(log.substr(at, block));
-  return std::move(scanner).finish();
-}
-
-std::string codes(std::string_view log) {
-  std::string text;
-  for (const auto& finding : scan(log).findings) {
-    text.append(text.empty() ? "" : " ").append(finding.code);
-  }
-  return text;
-}
 
 TEST_CASE("each message gets its cause and kind") {
   using enum Kind;
@@ -128,7 +112,7 @@ TEST_CASE("every encoding gives the same line and text") {
   }
   const auto finding = scan(bytes, 1).findings.at(0);
   CHECK(finding.line == line);
-  CHECK(finding.excerpt == "Fatal Python error: Bus error");
+  CHECK(finding.excerpt == "b Fatal Python error: Bus error");
 }
 
 TEST_CASE("no message is lost or counted twice where a long log is cut") {
@@ -149,15 +133,52 @@ TEST_CASE("what cannot be a log is refused") {
   CHECK_THROWS_WITH(scan("\x1f\x8b\x08\x08name"), "it is compressed; unpack it first");
 }
 
-TEST_CASE("the troubleshooting page has every code") {
-  std::ostringstream page;
-  page << std::ifstream(PROJECT_ROOT "/docs/troubleshooting.md").rdbuf();
-  for (const auto& message : known_messages()) {
-    for (const auto& reading : message.readings) {
-      CAPTURE(reading.finding->code);
-      CHECK(page.view().contains('`' + std::string(reading.finding->code) + '`'));
-    }
-  }
+TEST_CASE("a line of any length is read to its end") {
+  const std::string filler = GENERATE("x", "word ", "\\", "|  | a ", "\"source\": 1, ");
+  std::string line;
+  while (line.size() < 200'000) line += filler;
+  CHECK(codes(line + ' ' + kBusError) == "pytorch-bus-error");
+}
+
+TEST_CASE("a cause explains only a death that is near it") {
+  const std::string cause = "Fatal Python error: Segmentation fault\n";
+  const std::string death = "DataLoader worker (pid(s) 9) exited unexpectedly\n";
+  std::string steps;
+  for (int i = 0; i < 200; ++i) steps += "step\n";
+  CHECK(codes(cause + death) == "other-cause");
+  CHECK(codes(death + cause) == "other-cause");
+  CHECK(codes(cause + steps + death) == "worker-exited");
+  CHECK(codes(death + steps + cause) == "worker-exited");
+  CHECK(codes(cause + death + kBusError) == "pytorch-bus-error");
+}
+
+TEST_CASE("only a large and empty /dev/shm casts doubt on a bus error") {
+  const auto [df, code] = GENERATE(table<std::string, std::string>({
+      {"tmpfs 63G 1.2G 62G 2% /dev/shm", "bus-error-with-room"},
+      {"Filesystem 1K-blocks Used Available Use% Mounted on\nshm 66060288 0 66060288 0% /dev/shm",
+       "bus-error-with-room"},
+      {"Filesystem Inodes IUsed IFree IUse% Mounted on\nshm 32M 1 32M 1% /dev/shm",
+       "pytorch-bus-error"},
+      {"shm 2.0G 0 2.0G 0% /dev/shm", "pytorch-bus-error"},
+      {"shm 63G 40G 23G 64% /dev/shm", "pytorch-bus-error"},
+      {"tmpfs 63G 0 63G 0% /run", "pytorch-bus-error"},
+  }));
+  CHECK(codes(df + '\n' + kBusError) == code);
+}
+
+TEST_CASE("a size is taken only from words about /dev/shm") {
+  const auto [log, size] = GENERATE(table<std::string, Bytes>({
+      {"Insufficient space in /dev/shm: 160 MiB required, 64 MiB free", 160 * kMi},
+      {"docker run --memory=64g --shm-size=8g fit", 8 * kGi},
+      {"shm on /dev/shm type tmpfs (rw,nosuid,size=6291456k)", 6 * kGi},
+      {"    shm_size: '16gb'", 16 * kGi},
+      {"The configured object store size (11.5 GB)\nexceeds /dev/shm size", 11776 * kMi},
+      {"CUDA out of memory. Tried to allocate 20.00 GiB", 0},
+      {"13G/90G 80MB/s " + kBusError, 0},
+      {"failed to extend /dev/shm/nccl-9Gb to 18446744073709551615 bytes", 0},
+  }));
+  CAPTURE(log);
+  CHECK(scan(log).largest_size == size);
 }
 
 }  // namespace

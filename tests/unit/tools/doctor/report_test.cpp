@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tools/doctor/doctor_report.h"
+#include "unit/tools/doctor/scanning.h"
 
 namespace shm_injector::doctor {
 namespace {
@@ -14,27 +15,6 @@ using Catch::Matchers::ContainsSubstring;
 
 const std::string kExited = "DataLoader worker (pid(s) 9) exited unexpectedly\n";
 const std::string kNoSpace = "unable to allocate shared memory(shm)\n";
-
-LogReading log_of(std::string_view text) {
-  LogScanner scanner;
-  scanner.feed(text);
-  return std::move(scanner).finish();
-}
-
-std::string advice_of(const Report& report) {
-  std::string all;
-  for (const auto& fix : report.fixes) {
-    all += fix.text + '\n';
-    for (const auto& line : fix.lines) all += line + '\n';
-  }
-  return all;
-}
-
-std::string pod_json(const std::string& metadata, const std::string& spec,
-                     const std::string& status = "") {
-  return R"({"metadata": {"name": "p", "namespace": "team")" + metadata + R"(}, "spec": {)" + spec +
-         R"(}, "status": {)" + status + "}}";
-}
 
 const std::string kContainers = R"("containers": [{"name": "istio-proxy"},
     {"name": "train", "resources": {"limits": {"memory": "8Gi"}}}])";
@@ -80,14 +60,35 @@ TEST_CASE("the advised size helps, and fits the memory limit") {
   CHECK(!advice.contains("kubectl"));
 }
 
-TEST_CASE("an unknown platform gets the fix for each") {
+TEST_CASE("an unknown platform gets Kubernetes and Docker in full, and a sentence for the rest") {
+  const auto fixes = diagnose({.log = scan(kNoSpace)}).fixes;
   std::set<std::optional<Platform>> platforms;
-  for (const auto& fix : diagnose({.log = log_of(kNoSpace)}).fixes) platforms.insert(fix.platform);
+  for (const auto& fix : fixes) {
+    platforms.insert(fix.platform);
+    CHECK(fix.is_brief ==
+          (fix.platform != Platform::kKubernetes && fix.platform != Platform::kDocker));
+    CHECK(fix.is_brief == fix.lines.empty());
+  }
   CHECK(platforms.size() == std::to_underlying(Platform::kHost) + 1U);
+  CHECK(std::ranges::is_sorted(fixes, {}, &Fix::is_brief));
+}
+
+TEST_CASE("SageMaker's local mode has a fix for each SDK") {
+  CHECK_THAT(advice_of(diagnose({.log = scan("algo-1-1  | " + kNoSpace)})),
+             ContainsSubstring("shm_size: 2g") && ContainsSubstring("ModelTrainer of SDK 3") &&
+                 ContainsSubstring(R"("default-shm-size": "2g")"));
+}
+
+TEST_CASE("finding nothing comes with what it does not rule out") {
+  const auto evidence = GENERATE(Evidence{.log = scan("all is well")},
+                                 Evidence{.here = Observation{.size = kGi, .used = 0}});
+  CHECK_THAT(diagnose(evidence).caveats.at(0),
+             ContainsSubstring("That rules out") && ContainsSubstring("does not rule out"));
+  CHECK(diagnose({.log = scan(kNoSpace)}).caveats.empty());
 }
 
 TEST_CASE("a clear message explains a dead worker") {
-  const auto report = diagnose({.log = log_of(kExited + "received 0 items of ancdata")});
+  const auto report = diagnose({.log = scan(kExited + "received 0 items of ancdata")});
   CHECK(report.verdict == Kind::kNotSize);
   CHECK(!std::ranges::contains(report.fixes, Remedy::kEnlarge, &Fix::remedy));
 }
@@ -95,7 +96,7 @@ TEST_CASE("a clear message explains a dead worker") {
 TEST_CASE("the container tells which way a dead worker leans") {
   const auto summary = [](const std::string& status) {
     const auto pod = examine_spec(pod_json("", kContainers, status), "");
-    return diagnose({.pod = pod, .log = log_of(kExited)}).summary;
+    return diagnose({.pod = pod, .log = scan(kExited)}).summary;
   };
   CHECK_THAT(summary(""), ContainsSubstring("its size is the likelier"));
   CHECK_THAT(summary(R"("containerStatuses": [{"name": "train",
@@ -118,21 +119,11 @@ TEST_CASE("a spec tells the main container, its size and what the webhook did") 
   CHECK(exam.target.container == "train");
   CHECK(exam.seen.size == 64 * kMi);
   CHECK(exam.seen.memory_limit == 8 * kGi);
-  CHECK_THAT(exam.webhook, ContainsSubstring("give this pod 4Gi"));
-  CHECK_THAT(advice_of(diagnose({.pod = exam}, {.context = "lab"})),
+  CHECK_THAT(exam.webhook.sentence, ContainsSubstring("give this pod 4Gi"));
+  const auto log = scan("Insufficient space in /dev/shm: 4 GiB required");
+  CHECK_THAT(advice_of(diagnose({.pod = exam, .log = log}, {.context = "lab"})),
              ContainsSubstring("kubectl --context=lab -n team annotate notebook lab "
-                               "shm-injector.io/size=4Gi"));
-}
-
-TEST_CASE("a pod that the webhook reached needs only a larger size") {
-  const auto metadata = R"(, "annotations": {"shm-injector.io/applied": "added shm-injector 4Gi"})";
-  const auto spec = R"("volumes": [{"name": "shm-injector",
-                                    "emptyDir": {"medium": "Memory", "sizeLimit": "4Gi"}}],
-      "containers": [{"volumeMounts": [{"name": "shm-injector", "mountPath": "/dev/shm"}]}])";
-  const auto report =
-      diagnose({.pod = examine_spec(pod_json(metadata, spec), ""), .log = log_of(kNoSpace)});
-  REQUIRE(report.fixes.size() == 1);
-  CHECK(report.fixes[0].lines.back() == "  annotations: {shm-injector.io/size: 8Gi}");
+                               "shm-injector.io/size=5Gi"));
 }
 
 TEST_CASE("with hostIPC the spec does not tell the size") {
@@ -144,7 +135,7 @@ TEST_CASE("with hostIPC the spec does not tell the size") {
 
 TEST_CASE("an annotation's text stays text") {
   const auto metadata = R"(, "annotations": {"shm-injector.io/applied": "a\u001b[2J"})";
-  CHECK(examine_spec(pod_json(metadata, kContainers), "").applied == R"(a\x1b[2J)");
+  CHECK(examine_spec(pod_json(metadata, kContainers), "").webhook.applied == R"(a\x1b[2J)");
 }
 
 TEST_CASE("a wrong container's error lists the right ones") {

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/doctor/diagnosis.h"
+#include "tools/doctor/log_markup.h"
+
+namespace shm_injector::doctor {
+
+/// A line as the program wrote it. One line of a JSON log may hold several, and a row of a table
+/// may take several lines of the file.
+struct LogLine {
+  std::string text;                  ///< Printable ASCII, never blank, with single spaces.
+  std::size_t number = 1;            ///< The line of the file that it starts in.
+  std::optional<Platform> platform;  ///< Whose prefix it carries.
+};
+
+/// Cuts a log into lines of plain text, in constant memory: a very long line becomes several.
+class LogLines {
+ public:
+  /// Takes the next bytes, cut anywhere, of a log in UTF-8, UTF-16, UTF-32 or an 8-bit encoding,
+  /// and gives the lines that are complete. Throws std::runtime_error if the log is compressed.
+  std::vector<LogLine> feed(std::string_view bytes);
+
+  /// The remaining lines.
+  std::vector<LogLine> finish();
+
+ private:
+  void end_line();
+  void add(std::string_view text, std::optional<Platform> platform);
+
+  std::string first_bytes_;
+  NotebookSource notebook_source_;
+  std::string unfinished_;
+  std::size_t number_ = 1;
+  std::vector<LogLine> lines_;
+};
+
+}  // namespace shm_injector::doctor

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "shm_injector/quantity.h"
+#include "tools/doctor/log_reading.h"
+#include "tools/doctor/marked_line.h"
+
+namespace shm_injector::doctor {
+
+/// The largest size in a line that has a known message.
+Bytes size_in_message(const MarkedLine& line);
+
+/// Collects what a log shows of /dev/shm outside its errors: rows of `df`, and size settings.
+class ShownSizes {
+ public:
+  /// Takes in the next line. True if it shows a nearly full /dev/shm.
+  bool read(const MarkedLine& line);
+
+  /// Adds the sizes, and weighs the findings against them.
+  void add_to(LogReading& reading) const;
+
+ private:
+  Bytes shm_size_ = 0;
+  Bytes largest_size_ = 0;
+  const Phrases* df_unit_ = nullptr;  ///< The landmark in the last heading of `df`.
+  bool has_room_ = false;             ///< Whether the last `df` shows a large, empty /dev/shm.
+};
+
+}  // namespace shm_injector::doctor
