@@ -11,7 +11,8 @@
 namespace shm_injector {
 
 /// Gives each connection a thread, up to a cap. In cpp-httplib's own pool a connection can wait for
-/// a worker that an idle one holds, and the API server keeps 25 of them idle.
+/// a worker that an idle one holds, and the API server keeps 25 of them idle. A few workers on
+/// epoll would be no better: the library blocks, so as many slow peers would stop the server.
 class ConnectionThreads final : public httplib::TaskQueue {
  public:
   /// `evict_one` makes some connection end, or returns false if none can be spared.
