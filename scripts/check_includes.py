@@ -13,7 +13,7 @@ CONFINED = {
     r"<httplib\.h>|\bhttplib::": "net/http",
     r"<yaml-cpp/|\bYAML::": "formats/yaml",
     r"<CLI/|\bCLI::": "cli",
-    r"<spdlog/": "support",
+    r"<(spdlog|reproc\+\+)/": "support",
 }
 
 

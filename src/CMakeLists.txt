@@ -6,7 +6,7 @@ file(CONFIGURE OUTPUT generated/platforms_json.h @ONLY CONTENT
 
 add_module(core USES nlohmann_json::nlohmann_json OpenSSL::Crypto)
 target_include_directories(shm_core SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-add_module(support USES shm::core nlohmann_json::nlohmann_json spdlog::spdlog)
+add_module(support USES shm::core nlohmann_json::nlohmann_json reproc++ spdlog::spdlog)
 add_module(formats USES shm::support simdjson::simdjson simdutf::simdutf yaml-cpp::yaml-cpp)
 add_module(net USES shm::support httplib_compiled)
 add_module(cluster USES shm::formats shm::net)

@@ -11,6 +11,7 @@
 #include "support/mounted_file.h"
 #include "webhook/certificates/file_certificates.h"
 #include "webhook/process.h"
+#include "webhook/stop_signals.h"
 
 using namespace shm_injector;
 
@@ -25,6 +26,7 @@ std::size_t find_uid(std::string_view review) {
 
 void serve(const tls::CertificateFiles& files, const std::string& reply) {
   prepare_process(limits::kDefaultMaxConnections);
+  StopSignals signals(std::chrono::seconds(1));
   tls::CertificateStore store;
   const tls::FileCertificates certificates(files, store);
   const auto context = tls::make_server_context(store);
@@ -35,7 +37,7 @@ void serve(const tls::CertificateFiles& files, const std::string& reply) {
   };
   add_post_routes(server, {.paths = {"/mutate"}, .answer = answer});
   std::cout << server.start({.host = "127.0.0.1"}).port << '\n' << std::flush;
-  while (!wait_for_stop_signal(std::chrono::hours(1))) {
+  while (!signals.wait(std::chrono::hours(1))) {
   }
 }
 

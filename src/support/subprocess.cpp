@@ -1,35 +1,29 @@
 #include "support/subprocess.h"
 
-#include <fcntl.h>
-#include <poll.h>
+#include <pthread.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
+#include <csignal>
+#include <filesystem>
+#include <format>
+#include <fstream>
+#include <mutex>
+#include <reproc++/drain.hpp>
+#include <reproc++/reproc.hpp>
 #include <system_error>
 
 #include "support/descriptor.h"
-#include "support/supervisor.h"
 
 namespace shm_injector {
 namespace {
 
-struct Pipe {
-  Pipe() {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-      throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
-    }
-    ours = Descriptor(ends[0]);
-    theirs = Descriptor(ends[1]);
-  }
+using Clock = std::chrono::steady_clock;
 
-  Descriptor ours;
-  Descriptor theirs;
-};
-
-/// Unlike a pipe, a file in memory takes any amount without waiting for its reader.
+/// reproc's own input must fit in a pipe. A file in memory takes any amount.
 Descriptor file_holding(std::string_view contents) {
   Descriptor file(memfd_create("input", MFD_CLOEXEC));
   if (file.get() < 0 || !file.write_all(contents) || lseek(file.get(), 0, SEEK_SET) != 0) {
@@ -38,58 +32,69 @@ Descriptor file_holding(std::string_view contents) {
   return file;
 }
 
-/// False if nothing was waiting. A stream that has ended is polled no more.
-bool read_waiting(pollfd& stream, std::string& into) {
-  if (stream.revents == 0) return false;
-  std::array<char, 65536> block;
-  const auto count = read(stream.fd, block.data(), block.size());
-  if (count > 0) into.append(block.data(), static_cast<std::size_t>(count));
-  if (count == 0) stream.fd = -1;
-  return true;
+/// What hangs is often a login plugin. Killing a process group would be simpler, but a program
+/// outside the terminal's group cannot ask for a password.
+void kill_with_descendants(pid_t pid) {
+  kill(pid, SIGSTOP);
+  std::error_code gone;
+  for (const auto& thread :
+       std::filesystem::directory_iterator(std::format("/proc/{}/task", pid), gone)) {
+    std::ifstream children(thread.path() / "children");
+    for (pid_t child = 0; children >> child;) kill_with_descendants(child);
+  }
+  kill(pid, SIGKILL);
+}
+
+/// Empty at the deadline. reproc alone would also wait for a browser that a login left open.
+std::optional<int> exit_status(reproc::process& process, Clock::time_point deadline) {
+  while (Clock::now() < deadline) {
+    const auto [status, error] = process.wait(reproc::milliseconds(20));
+    if (!error) return status;
+    siginfo_t exit{};
+    waitid(P_PID, static_cast<id_t>(process.pid().first), &exit, WEXITED | WNOHANG | WNOWAIT);
+    if (exit.si_pid != 0) return exit.si_status + (exit.si_code == CLD_EXITED ? 0 : 128);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 ProcessResult run_process(const std::vector<std::string>& command, ErrorStream errors,
                           const ProcessOptions& options) {
-  using Clock = std::chrono::steady_clock;
-  const auto start = Clock::now();
-  const Descriptor input = options.input ? file_holding(*options.input) : Descriptor();
-  Pipe output;
-  Pipe messages;
-  Pipe report;
-  const Supervisor supervisor(
-      command,
-      {options.input ? input.get() : STDIN_FILENO, output.theirs.get(),
-       errors == ErrorStream::kShown ? STDERR_FILENO : messages.theirs.get()},
-      report.theirs.get());
-  for (Pipe* pipe : {&output, &messages, &report}) pipe->theirs = Descriptor();
+  static std::once_flag children_die_with_us;
+  std::call_once(children_die_with_us, pthread_atfork, nullptr, nullptr,
+                 [] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
 
-  // The streams need not end when the program does, since something that it started may hold them.
-  // The report is polled first, so that all output written before it is seen with it.
-  std::array<pollfd, 3> polled = {
-      {{report.ours.get(), POLLIN}, {output.ours.get(), POLLIN}, {messages.ours.get(), POLLIN}}};
+  const Descriptor input = options.input ? file_holding(*options.input) : Descriptor();
+  reproc::options how;
+  how.redirect.in.type = options.input ? reproc::redirect::handle_ : reproc::redirect::parent;
+  if (options.input) how.redirect.in.handle = input.get();
+  how.redirect.err.type =
+      errors == ErrorStream::kShown ? reproc::redirect::parent : reproc::redirect::pipe;
+  how.deadline = options.timeout;
+  how.stop.first = {reproc::stop::kill, reproc::milliseconds(20)};
+  const auto deadline =
+      options.timeout.count() > 0 ? Clock::now() + options.timeout : Clock::time_point::max();
+  reproc::process process;
+  if (const auto error = process.start(command, how)) {
+    throw std::system_error(error, "cannot run " + command.front());
+  }
+
   ProcessResult result;
-  for (bool finished = false; !finished;) {
-    constexpr int kDeadlineCheckMilliseconds = 100;
-    if (poll(polled.data(), polled.size(), kDeadlineCheckMilliseconds) < 0 && errno != EINTR) {
-      throw std::system_error(errno, std::generic_category(), "cannot wait for " + command.front());
-    }
-    const bool had_output = read_waiting(polled[1], result.output);
-    const bool had_messages = read_waiting(polled[2], result.errors);
-    finished = polled[0].revents != 0 && !had_output && !had_messages;
-    if (result.output.size() + result.errors.size() > options.max_output_bytes) {
-      return {.end = ProcessResult::End::kTooMuchOutput};
-    }
-    if (!finished && options.timeout.count() > 0 && Clock::now() - start > options.timeout) {
-      return {.end = ProcessResult::End::kTimedOut};
-    }
+  const auto keep = [&](reproc::stream stream, const std::uint8_t* bytes, std::size_t count) {
+    (stream == reproc::stream::out ? result.output : result.errors)
+        .append(reinterpret_cast<const char*>(bytes), count);
+    const bool fits = result.output.size() + result.errors.size() <= options.max_output_bytes;
+    return fits ? std::error_code() : std::make_error_code(std::errc::message_size);
+  };
+  const auto stopped = reproc::drain(process, keep, keep);
+  if (const auto status = stopped ? std::nullopt : exit_status(process, deadline)) {
+    result.status = *status;
+    return result;
   }
-  if (read(report.ours.get(), &result.status, sizeof result.status) > 0 && result.status < 0) {
-    throw std::system_error(-result.status, std::generic_category(),
-                            "cannot run " + command.front());
-  }
-  return result;
+  kill_with_descendants(process.pid().first);
+  return {.end = stopped == std::errc::message_size ? ProcessResult::End::kTooMuchOutput
+                                                    : ProcessResult::End::kTimedOut};
 }
 
 }  // namespace shm_injector

@@ -28,8 +28,8 @@ struct ProcessResult {
 };
 
 /// Runs a program from PATH. No shell is involved, so each argument arrives as it is. If it passes
-/// a limit, or if we die, it is killed with all that it started. Several threads may call this at
-/// once. Throws std::system_error if the program cannot be started.
+/// a limit, it is killed with its descendants, and it dies if we do. Several threads may call this
+/// at once. Throws std::system_error if the program cannot be started.
 ProcessResult run_process(const std::vector<std::string>& command, ErrorStream errors,
                           const ProcessOptions& options = {});
 

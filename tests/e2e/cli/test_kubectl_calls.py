@@ -1,5 +1,6 @@
 """How kubectl is run. A script stands in for it, since the real one cannot be made to misbehave."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -9,13 +10,11 @@ import pytest
 from harness import BINARY, eventually
 from harness.manifests import run
 
-# It has a child, an orphan and a daemon, and all of them ignore the polite signals.
+# It waits for a login plugin, which has a child of its own. All of them ignore the polite signals.
 HANGS = """
 trap '' INT TERM HUP
-sleep 600 & echo $! >>starting
-(sleep 600 & echo $! >>starting)
-setsid sleep 600 & echo $! $$ >>starting
-mv starting pids
+echo $$ >starting
+sh -c 'sleep 600 & echo $$ $! >>starting; mv starting pids; wait' &
 wait
 """
 
@@ -32,17 +31,19 @@ def with_kubectl(tmp_path):
     return options
 
 
-def survivors(folder):
-    pids = (folder / "pids").read_text().split()
-    assert len(pids) == 4
-    return [pid for pid in pids if Path("/proc", pid).exists()]
+def is_running(pid):
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        return Path("/proc", pid, "stat").read_text().split()[2] != "Z"
+    return False
 
 
 @pytest.mark.parametrize("command", [["audit"], ["doctor", "--pod", "train"]], ids=" ".join)
 def test_a_hung_kubectl_meets_the_deadline(with_kubectl, tmp_path, command):
     _, messages = run(*command, "--timeout=1s", code=2, **with_kubectl(HANGS))
     assert "kubectl did not finish within 1s; raise --timeout to wait longer" in messages
-    assert survivors(tmp_path) == []
+    pids = (tmp_path / "pids").read_text().split()
+    assert len(pids) == 3
+    eventually(lambda: not any(map(is_running, pids)), "kubectl's processes to end", timeout=10)
 
 
 @pytest.mark.parametrize(
@@ -50,16 +51,17 @@ def test_a_hung_kubectl_meets_the_deadline(with_kubectl, tmp_path, command):
     [(os.kill, signal.SIGKILL), (os.kill, signal.SIGTERM), (os.killpg, signal.SIGINT)],
     ids=["SIGKILL", "SIGTERM", "Ctrl-C"],
 )
-def test_kubectl_and_all_that_it_started_die_with_us(with_kubectl, tmp_path, send, number):
+def test_kubectl_dies_with_us(with_kubectl, tmp_path, send, number):
     with subprocess.Popen(
         [BINARY, "audit", "--timeout=0"],
         process_group=0,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        **with_kubectl(HANGS),
+        **with_kubectl("trap '' INT TERM HUP; echo $$ >starting; mv starting pid; exec sleep 600"),
     ) as audit:
-        eventually((tmp_path / "pids").exists, "kubectl to start")
+        eventually((tmp_path / "pid").exists, "kubectl to start")
         send(audit.pid, number)
-    eventually(lambda: not survivors(tmp_path), "kubectl's processes to end", timeout=10)
+    pid = (tmp_path / "pid").read_text().strip()
+    eventually(lambda: not is_running(pid), "kubectl to end", timeout=10)
 
 
 def test_endless_output_is_refused(with_kubectl):

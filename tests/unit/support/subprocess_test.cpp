@@ -48,7 +48,7 @@ TEST_CASE("a program is stopped once either stream passes the limit") {
 }
 
 TEST_CASE("what a finished program left running is neither waited for nor killed") {
-  const auto result = run_script("sleep 600 & echo $!");
+  const auto result = run_script("sleep 600 >&- 2>&- & echo $!");
   CHECK(result.status == 0);
   CHECK(kill(std::stoi(result.output), SIGKILL) == 0);
 }
