@@ -12,6 +12,9 @@ inline constexpr std::string_view kSize = "shm-injector.io/size";
 inline constexpr std::string_view kInject = "shm-injector.io/inject";
 inline constexpr std::string_view kApplied = "shm-injector.io/applied";
 inline constexpr std::string_view kReason = "shm-injector.io/reason";
+/// On a Notebook in which we replaced a sizeLimit, so that its manifest may hold another. The value
+/// is the size that waits for the next stop, or else "unknown".
+inline constexpr std::string_view kManifestSize = "shm-injector.io/manifest-size";
 /// Written by the chart's fallback policy, on a pod that it patched in the webhook's place.
 inline constexpr std::string_view kFallback = "shm-injector.io/fallback";
 

@@ -78,6 +78,7 @@ struct Workload {
   std::optional<Bytes> pod_memory_limit;
   std::vector<Container> containers;  ///< Init containers first.
   std::vector<Volume> volumes;
+  bool made_by_apply = false;  ///< From a manifest that may well be applied again.
   std::optional<Bytes> pod_memory_request;
   std::optional<Bytes> crio_size;  ///< What CRI-O's annotation asks for, if that is a valid size.
 

@@ -3,22 +3,27 @@
 #include <utility>
 
 namespace shm_injector {
+namespace {
 
-void annotate(const Workload& workload, std::string_view applied,
-              std::optional<std::string_view> reason, Changes& changes) {
-  constexpr std::size_t kMaxAnnotationBytes = std::size_t{256} * 1024;
-  StringMap annotations;
+constexpr std::size_t kMaxAnnotationBytes = std::size_t{256} * 1024;
+
+}  // namespace
+
+void annotate(const Workload& workload, StringMap wanted, Changes& changes) {
+  std::erase_if(
+      wanted, [&](const auto& entry) { return workload.annotation(entry.first) == entry.second; });
+  wanted.insert(changes.annotations.begin(), changes.annotations.end());
   std::size_t total = workload.annotation_bytes;
-  const auto set = [&](std::string_view key, std::string_view value) {
-    const auto present = workload.annotation(key);
-    if (present == value) return;
-    annotations.emplace(key, value);
+  for (const auto& [key, value] : wanted) {
     total += key.size() + value.size();
-    if (present) total -= key.size() + present->size();
-  };
-  set(keys::kApplied, applied);
-  if (reason) set(keys::kReason, *reason);
-  if (total <= kMaxAnnotationBytes) changes.annotations = std::move(annotations);
+    if (const auto present = workload.annotation(key)) total -= key.size() + present->size();
+  }
+  if (total <= kMaxAnnotationBytes) changes.annotations = std::move(wanted);
+}
+
+bool lacks_room_for_annotations(const Workload& workload) {
+  constexpr std::size_t kAmpleForOurs = 1024;
+  return workload.annotation_bytes + kAmpleForOurs > kMaxAnnotationBytes;
 }
 
 }  // namespace shm_injector

@@ -6,9 +6,14 @@
 
 namespace shm_injector {
 
-/// Sets `applied` and `reason` where they differ from the workload's, and only if they fit: one
-/// byte past Kubernetes' limit on annotations would get the whole object refused.
-void annotate(const Workload& workload, std::string_view applied,
-              std::optional<std::string_view> reason, Changes& changes);
+/// The value of `keys::kManifestSize` while no size is waiting.
+inline constexpr std::string_view kUnknownSize = "unknown";
+
+/// Adds to `changes` those of `wanted` that differ from the workload's, and only if they all fit:
+/// one byte past Kubernetes' limit on annotations would get the whole object refused.
+void annotate(const Workload& workload, StringMap wanted, Changes& changes);
+
+/// Whether our annotations may have been left out for that reason.
+bool lacks_room_for_annotations(const Workload& workload);
 
 }  // namespace shm_injector

@@ -211,8 +211,16 @@ class VolumePlanner {
       conclude(Reason::kUpToDate, sentence);
     } else {
       decision_.changes.size = {.volume = workload_.index_of(volume), .size = size};
+      StringMap annotations;
+      // The verb "resized" says as much by itself.
+      if (volume.size_limit && workload_.kind == WorkloadKind::kNotebook &&
+          verb != Verb::kResized) {
+        annotations.emplace(keys::kManifestSize, kUnknownSize);
+      }
+      if (marking_.annotate)
+        warnings::about_applying_again(workload_, volume, size, decision_.warnings);
       grant(verb == Verb::kCapped ? Reason::kCapped : Reason::kResized,
-            {.verb = verb, .volume = volume.name, .size = size}, sentence);
+            {.verb = verb, .volume = volume.name, .size = size}, sentence, std::move(annotations));
     }
   }
 
@@ -237,10 +245,14 @@ class VolumePlanner {
     return "the most that is safe under " + describe_limit(workload_, main_);
   }
 
-  void grant(Reason reason, const Applied& applied, const std::string& sentence) {
+  void grant(Reason reason, const Applied& applied, const std::string& sentence,
+             StringMap annotations = {}) {
     conclude(reason, sentence);
     decision_.size = applied.size;
-    if (marking_.annotate) annotate(workload_, applied.text(), sentence, decision_.changes);
+    if (!marking_.annotate) return;
+    annotations.emplace(keys::kApplied, applied.text());
+    annotations.emplace(keys::kReason, sentence);
+    annotate(workload_, std::move(annotations), decision_.changes);
   }
 
   void conclude(Reason reason, std::string sentence) {

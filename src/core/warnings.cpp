@@ -26,6 +26,14 @@ void about_size(const Workload& workload, const Container& main, const Volume& v
   }
 }
 
+void about_applying_again(const Workload& workload, const Volume& volume, Bytes new_size,
+                          std::vector<std::string>& warnings) {
+  if (workload.kind != WorkloadKind::kPod || !workload.made_by_apply || !volume.size_limit) return;
+  warnings.push_back(std::format(
+      "this Pod cannot be applied again until its manifest says sizeLimit: {}, or gives none",
+      format_quantity(new_size)));
+}
+
 void about_read_only_mounts(const Workload& workload, std::vector<std::string>& warnings) {
   const auto found = std::ranges::find_if(workload.containers, [](const Container& container) {
     const Mount* mount = container.shm_mount();

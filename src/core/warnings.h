@@ -13,6 +13,10 @@ namespace shm_injector::warnings {
 void about_size(const Workload& workload, const Container& main, const Volume& volume,
                 std::vector<std::string>& warnings);
 
+/// A bare Pod's sizeLimit, which its manifest can no longer set once we have replaced it.
+void about_applying_again(const Workload& workload, const Volume& volume, Bytes new_size,
+                          std::vector<std::string>& warnings);
+
 void about_read_only_mounts(const Workload& workload, std::vector<std::string>& warnings);
 
 /// A size annotation that cannot be used, and what `decision` used instead.

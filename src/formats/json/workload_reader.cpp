@@ -30,6 +30,7 @@ class Reader {
   Workload read(WorkloadKind kind, JsonView metadata, JsonView spec) && {
     workload_.kind = kind;
     read_metadata(metadata);
+    workload_.made_by_apply = is_made_by_apply(metadata);
     workload_.host_ipc = spec["hostIPC"].boolean();
     workload_.os = spec["os"]["name"].string();
     workload_.pod_memory_limit = read_quantity(spec["resources"]["limits"]["memory"]);
@@ -67,6 +68,14 @@ class Reader {
       workload_.annotations.emplace(key,
                                     key.starts_with("shm-injector.io/") ? std::move(text) : "");
     });
+  }
+
+  static bool is_made_by_apply(JsonView metadata) {
+    bool applied =
+        metadata["annotations"]["kubectl.kubernetes.io/last-applied-configuration"].present();
+    metadata["managedFields"].for_each_item(
+        [&](JsonView entry) { applied |= entry["operation"].string() == "Apply"; });
+    return applied && !metadata["ownerReferences"].present();
   }
 
   void read_others_annotations(JsonView annotations) {

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from harness.cluster import OPT_IN
+from harness.manifests import inject
 from harness.objects import container, notebook, pod_spec, shm_sizes
 from harness.webhook import Webhook, install_notebook_crd, registered
 
@@ -105,3 +106,16 @@ def test_a_new_limit_resizes_at_once(cluster):
 def test_a_notebook_that_cannot_be_read_is_allowed_as_it_is(cluster):
     manifest = notebook(container("lab", "1e1.5"))
     assert Lab(cluster).apply(manifest)["spec"] == manifest["spec"]
+
+
+def test_a_second_field_manager_conflicts_unless_the_manifest_has_the_volume(cluster):
+    def apply_as_two_managers(manifest, *flags):
+        lab = Lab(cluster)
+        lab.apply(manifest, "apply", "--server-side", "--field-manager=first")
+        return lab.apply(manifest, "apply", "--server-side", "--field-manager=second", *flags)
+
+    with pytest.raises(AssertionError, match=r"conflict.*containers"):
+        apply_as_two_managers(notebook())
+    assert apply_as_two_managers(notebook(), "--force-conflicts")["metadata"]["generation"] == 1
+    injected = json.loads(inject(json.dumps(notebook()).encode()))
+    assert apply_as_two_managers(injected)["metadata"]["generation"] == 1

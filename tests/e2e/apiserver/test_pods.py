@@ -1,5 +1,7 @@
 """Pods through a real API server, which applies each patch and validates the result."""
 
+import json
+
 import pytest
 from harness import eventually
 from harness.cluster import OPT_IN
@@ -142,3 +144,18 @@ def test_report_mode_only_says_what_it_would_do(cluster, webhook):
     assert "report mode, would set /dev/shm to 4Gi" in reply.warnings[0]
     webhook.wait_for_log(f"namespace={namespace} name=train- outcome=reported reason=added")
     assert webhook.metric("requests_total", outcome="reported", reason="added") == 1
+
+
+@pytest.mark.parametrize("flags", [[], ["--server-side"]], ids=["client-side", "server-side"])
+@pytest.mark.parametrize("size", ["1Gi", "2Gi", None])
+def test_it_warns_exactly_where_a_bare_pod_cannot_be_applied_again(cluster, namespace, flags, size):
+    empty_dir = {"medium": "Memory"} | ({"sizeLimit": size} if size else {})
+    manifest = pod(
+        container(volumeMounts=SHM_MOUNT), volumes=[{"name": "dshm", "emptyDir": empty_dir}]
+    )
+    name = f"bare-{len(flags)}-{str(size).lower()}"
+    manifest["metadata"] = {"name": name, "annotations": {"shm-injector.io/size": "2Gi"}}
+    command = ["kubectl", "apply", "-n", namespace, "-f", "-", *flags]
+    first, second = (cluster.run(*command, stdin=json.dumps(manifest), check=False) for _ in "12")
+    warned = "cannot be applied again until its manifest says sizeLimit: 2Gi" in first.stderr
+    assert (first.returncode, warned, second.returncode != 0) == (0, size == "1Gi", size == "1Gi")

@@ -92,11 +92,36 @@ TEST_CASE("a container that is new to a running notebook is left for its Pod") {
   CHECK(update(create(notebook()).object, two).object.shm() == Names{"main=shm-injector:4Gi"});
 }
 
-TEST_CASE("an opt-out lets the volume be dropped") {
-  const Result result =
-      update(create(notebook()).object, notebook().annotated(keys::kInject, "false"));
+TEST_CASE("an opt-out lets the volume be dropped, but not while the notebook runs") {
+  const Object running = create(notebook()).object;
+  const Object opted_out = notebook().annotated(keys::kInject, "false");
+  CHECK(update(running, opted_out).object.spec() == running.spec());
+  CHECK_THAT(update(running, opted_out).warnings(), ContainsSubstring("once it is stopped"));
+  const Result result = update(stopped(running), opted_out);
   CHECK(result.reason() == "opted-out");
   CHECK(result.size() == "no patch");
+  CHECK(update(running, notebook().with_spec({{"hostIPC", true}})).size() == "no patch");
+}
+
+TEST_CASE("when the size annotation goes, the author's own size waits for the next stop") {
+  const Object manifest = from_web_form("1Gi");
+  const Object running = create(manifest.annotated(keys::kSize, "2Gi")).object;
+  const Result first = update(running, manifest);
+  CHECK(first.object.spec() == running.spec());
+  CHECK(first.warnings() == "sizeLimit 1Gi applies at the next stop and start of this notebook");
+  const Result second = update(first.object, manifest);
+  CHECK(second.object.document == first.object.document);
+  CHECK(second.warnings().empty());
+
+  const Object halted = update(second.object, stopped(second.object)).object;
+  CHECK(halted.spec() == manifest.spec());
+  CHECK(update(halted, halted).size() == "no patch");
+}
+
+TEST_CASE("a label that makes another container the main one restarts nothing") {
+  const Object running =
+      create(notebook().containers({container("agent", "16Gi"), container("b", "2Gi")})).object;
+  CHECK(update(running, running.labelled("seldon-server-name", "x")).size() == "no patch");
 }
 
 TEST_CASE("a new size annotation on a running notebook draws one warning, and waits") {

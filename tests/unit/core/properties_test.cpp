@@ -78,6 +78,7 @@ json without_our_fields(const Object& object, const Object& original) {
   if (annotations.is_null()) annotations = json::object();
   annotations.erase(std::string(keys::kApplied));
   annotations.erase(std::string(keys::kReason));
+  annotations.erase(std::string(keys::kManifestSize));
   const auto cut_to = [](json& list, const json& owner, const char* field) {
     const auto length = owner.value(field, json::array()).size();
     if (list.is_null()) list = json::array();
