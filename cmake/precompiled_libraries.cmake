@@ -29,8 +29,9 @@ file(CONFIGURE OUTPUT "${generated}/httplib/httplib.cpp"
 # Not the imported target, which turns on whatever compression its packager had.
 add_library(httplib_compiled STATIC "${generated}/httplib/httplib.cpp")
 target_include_directories(httplib_compiled SYSTEM PUBLIC "${generated}/httplib")
+# The client matches a reply's first line with std::regex, whose stack grows with each character.
 target_compile_definitions(httplib_compiled PUBLIC
-  CPPHTTPLIB_OPENSSL_SUPPORT CPPHTTPLIB_LISTEN_BACKLOG=1024)
+  CPPHTTPLIB_OPENSSL_SUPPORT CPPHTTPLIB_LISTEN_BACKLOG=1024 CPPHTTPLIB_MAX_LINE_LENGTH=8448)
 target_link_libraries(httplib_compiled PUBLIC OpenSSL::SSL OpenSSL::Crypto Threads::Threads)
 
 set(cli11_source "")

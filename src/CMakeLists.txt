@@ -11,12 +11,14 @@ add_module(formats USES shm::support simdjson::simdjson simdutf::simdutf yaml-cp
 add_module(net USES shm::support httplib_compiled)
 add_module(cluster USES shm::formats shm::net)
 add_module(webhook USES shm::cluster prometheus-cpp::core)
+add_module(monitor USES shm::cluster)
 add_module(tools USES shm::cluster)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(shm-injector ${cli_sources})
 compile_by_folder(shm-injector)
 target_compile_definitions(shm-injector PRIVATE SHM_INJECTOR_VERSION="${PROJECT_VERSION}")
-target_link_libraries(shm-injector PRIVATE project_options cli11_compiled shm::tools shm::webhook)
+target_link_libraries(shm-injector PRIVATE project_options cli11_compiled
+  shm::monitor shm::tools shm::webhook)
 set_target_properties(shm-injector PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 install(TARGETS shm-injector)

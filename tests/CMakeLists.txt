@@ -9,5 +9,5 @@ target_compile_definitions(unit_tests PRIVATE PROJECT_ROOT="${PROJECT_SOURCE_DIR
 # Unoptimised tests compile three times as fast, and the code under test is optimised anyway.
 target_compile_options(unit_tests PRIVATE -O0)
 target_link_libraries(unit_tests PRIVATE
-  project_options shm::tools shm::webhook Catch2::Catch2WithMain)
+  project_options shm::monitor shm::tools shm::webhook Catch2::Catch2WithMain)
 add_test(NAME unit COMMAND unit_tests)

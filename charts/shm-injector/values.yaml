@@ -33,6 +33,51 @@ webhook:
   # On the MutatingWebhookConfiguration.
   annotations: {}
 
+fallback:
+  # Adds a MutatingAdmissionPolicy that patches pods inside the API server while no replica is
+  # ready. It needs Kubernetes 1.36, or 1.34 with that feature on, and adds a little to every create.
+  enabled: false
+
+monitor:
+  # Adds a Deployment that exports how full each /dev/shm is. See docs/usage.md.
+  enabled: false
+  # How often the kubelets are asked. They measure about once a minute.
+  intervalSeconds: 60
+  # From this share of its size, a pod gets a Warning Event and the alert fires.
+  thresholdPercent: 80
+  # false writes no Events, and takes that permission away.
+  events: true
+  # Globs for the volumes to watch beside the webhook's own. Empty means the usual names, such as
+  # dshm, shm and shared-mem.
+  volumeNames: []
+  # The CA that signed the kubelets' certificates, as PEM. Empty means the cluster's CA.
+  kubeletCaBundle: ""
+  # true stops verifying those certificates, which is needed where kubelets sign their own.
+  kubeletInsecureTls: false
+  # How long the whole call to one kubelet may take.
+  kubeletTimeoutSeconds: 10
+  # How many kubelets are asked at once.
+  concurrency: 64
+  # With networkPolicy.enabled, the peers that are kubelets. Empty means any address.
+  kubeletTo: []
+  # With networkPolicy.enabled, the ports on which kubelets listen.
+  kubeletPorts: [10250]
+  # The limit is enough for 1,000 nodes with 50 watched volumes each.
+  resources:
+    requests:
+      cpu: 20m
+      memory: 32Mi
+    limits:
+      memory: 256Mi
+
+grafanaDashboard:
+  # Adds a ConfigMap with the dashboard, for Grafana's sidecar to load.
+  enabled: false
+  # Empty means grafana_dashboard: "1", which the sidecar looks for by default.
+  labels: {}
+  # Annotations on the ConfigMap, such as the one that names a folder.
+  annotations: {}
+
 certificates:
   # selfManaged: the replicas make and renew a CA and a certificate, and write the caBundle.
   # certManager: cert-manager does that.

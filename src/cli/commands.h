@@ -18,5 +18,6 @@ Run define_explain(CLI::App& command);
 Run define_audit(CLI::App& command);
 Run define_doctor(CLI::App& command);
 Run define_top(CLI::App& command);
+Run define_monitor(CLI::App& command);
 
 }  // namespace shm_injector::cli

@@ -32,6 +32,7 @@ ExitCode run(int argc, char** argv) {
   add("audit", define_audit);
   add("doctor", define_doctor);
   add("top", define_top);
+  add("monitor", define_monitor);
 
   try {
     app.parse(argc, argv);

@@ -4,8 +4,8 @@
 #include "cli/commands.h"
 #include "cli/config_flag.h"
 #include "cli/duration_flag.h"
+#include "cli/server_flags.h"
 #include "shm_injector/text.h"
-#include "support/log.h"
 #include "webhook/service.h"
 
 namespace shm_injector::cli {
@@ -14,47 +14,22 @@ namespace {
 struct ServeFlags {
   ServiceOptions service{.version = SHM_INJECTOR_VERSION};
   std::string config;
-  std::string log_format = "text";
-  std::string log_level = "info";
+  LogFlags log;
   std::string certificate_file;
   std::string key_file;
   tls::ManagedSettings managed;
-  std::string account_folder = "/var/run/secrets/kubernetes.io/serviceaccount";
+  std::string account_folder;
 };
-
-const std::map<std::string, log::Level> kLogLevels = {{"debug", log::Level::kDebug},
-                                                      {"info", log::Level::kInfo},
-                                                      {"warn", log::Level::kWarn},
-                                                      {"error", log::Level::kError}};
-
-void add_address_flag(CLI::App& command, const std::string& name, ListenAddress& target,
-                      const std::string& description) {
-  const auto assign = [name, &target](const std::string& text) {
-    try {
-      target = ListenAddress::parse(text);
-    } catch (const std::invalid_argument& error) {
-      throw CLI::ValidationError(name, error.what());
-    }
-  };
-  command.add_option_function<std::string>(name, assign, description)
-      ->type_name("HOST:PORT")
-      ->default_str(target.text());
-}
 
 void add_server_flags(CLI::App& command, ServeFlags& flags) {
   ServiceOptions& service = flags.service;
-  add_address_flag(command, "--listen", service.listen, "Where reviews are answered, over HTTPS");
-  add_address_flag(command, "--ops-listen", service.ops_listen,
-                   "Where /healthz, /readyz and /metrics are served, over HTTP");
+  add_listen_flag(command, "--listen", service.listen, "Where reviews are answered, over HTTPS");
+  add_listen_flag(command, "--ops-listen", service.ops_listen,
+                  "Where /healthz, /readyz and /metrics are served, over HTTP");
   add_config_flag(command, flags.config);
-  command.add_option("--log-format", flags.log_format, "How log lines are written")
-      ->check(CLI::IsMember({"text", "json"}))
-      ->capture_default_str();
-  command.add_option("--log-level", flags.log_level, "Decisions are logged at info")
-      ->check(CLI::IsMember(kLogLevels))
-      ->capture_default_str();
+  flags.log.add_to(command, "Decisions are logged at info");
   command
-      .add_option("--max-connections", service.max_connections, "Past this, new ones are closed")
+      .add_option("--max-connections", service.max_connections, "Past this, idle ones are closed")
       ->check(CLI::Range(1, 65536))
       ->capture_default_str();
   add_duration_flag(command, "--drain-delay", service.drain_delay,
@@ -91,11 +66,7 @@ void add_certificate_flags(CLI::App& command, ServeFlags& flags) {
                     "Renewed when a third is left");
   add_duration_flag(command, "--ca-grace-period", managed.renewal.grace_period,
                     "How long a new CA is published before it is used");
-  command
-      .add_option("--service-account-dir", flags.account_folder,
-                  "Holds token, ca.crt and namespace")
-      ->type_name("FOLDER")
-      ->capture_default_str();
+  add_account_flag(command, flags.account_folder);
 }
 
 /// Refuses settings that could let a certificate expire in use.
@@ -150,8 +121,7 @@ Run define_serve(CLI::App& command) {
   add_server_flags(command, *flags);
   add_certificate_flags(command, *flags);
   return [flags] {
-    log::configure(flags->log_format == "json" ? log::Format::kJson : log::Format::kText,
-                   kLogLevels.at(flags->log_level));
+    flags->log.apply();
     flags->service.policy = load_policy(flags->config);
     choose_certificates(*flags);
     run_service(flags->service);

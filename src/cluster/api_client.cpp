@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <format>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "shm_injector/text.h"
 #include "support/mounted_file.h"
@@ -22,7 +23,7 @@ std::string required_variable(const char* name) {
 
 void check(const HttpsClient::Result& result, std::string_view method, const std::string& path) {
   if (!result) throw ApiError(0, std::format("{} {}: {}", method, path, result.error()));
-  if (result->status == 200) return;
+  if (result->status == 200 || result->status == 201) return;
   const auto status = nlohmann::json::parse(result->body, nullptr, /*allow_exceptions=*/false);
   const bool explained = status.contains("message") && status["message"].is_string();
   throw ApiError(result->status,
@@ -43,20 +44,30 @@ ApiAccess ApiAccess::in_cluster(const std::filesystem::path& account_folder) {
   return access;
 }
 
-ApiClient::ApiClient(const ApiAccess& access)
-    : client_(
-          {.host = access.host,
-           .port = access.port,
-           .ca_file = access.account_folder / "ca.crt",
-           .bearer_token = std::string(trimmed(read_mounted_file(access.account_folder / "token"))),
-           .user_agent = "shm-injector",  // Also our name in managedFields.
-           .timeout = kCallTimeout}) {}
+HttpsClient::Options ApiAccess::client_options() const {
+  return {.host = host,
+          .port = port,
+          .ca_file = account_folder / "ca.crt",
+          .bearer_token = std::string(trimmed(read_mounted_file(account_folder / "token"))),
+          .user_agent = "shm-injector",  // Also our name in managedFields.
+          .timeout = kCallTimeout};
+}
 
-nlohmann::json ApiClient::get(const std::string& path) {
-  const auto result = client_.get(path);
+ApiClient::ApiClient(const ApiAccess& access) : client_(access.client_options()) {}
+
+std::string ApiClient::get_text(const std::string& path) {
+  auto result = client_.get(path);
   if (result) server_time_ = result->date;
   check(result, "GET", path);
-  auto object = nlohmann::json::parse(result->body, nullptr, /*allow_exceptions=*/false);
+  return std::move(result->body);
+}
+
+void ApiClient::create(const std::string& collection, const nlohmann::json& object) {
+  check(client_.post(collection, object.dump()), "POST", collection);
+}
+
+nlohmann::json ApiClient::get(const std::string& path) {
+  auto object = nlohmann::json::parse(get_text(path), nullptr, /*allow_exceptions=*/false);
   // Not the parser's own error, which quotes the text: that could be a key.
   if (!object.is_object()) throw ApiError(0, std::format("GET {}: the reply is not JSON", path));
   return object;

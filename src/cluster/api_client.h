@@ -21,6 +21,9 @@ struct ApiAccess {
 
   /// From the variables and files that every pod gets. Throws an error that names what is missing.
   static ApiAccess in_cluster(const std::filesystem::path& account_folder);
+
+  /// How to reach the API server, with the token as it is now.
+  [[nodiscard]] HttpsClient::Options client_options() const;
 };
 
 class ApiError : public std::runtime_error {
@@ -59,6 +62,10 @@ class ApiClient final : public Api {
   [[nodiscard]] std::optional<std::chrono::sys_seconds> server_time() const override {
     return server_time_;
   }
+
+  /// The body as it is, for a reply that is too large to hold as nlohmann::json.
+  std::string get_text(const std::string& path);
+  void create(const std::string& collection, const nlohmann::json& object);
 
   /// Calls `on_event` whenever the named object may have changed, for about a minute.
   void watch(const std::string& collection, const std::string& name,

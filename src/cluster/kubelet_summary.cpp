@@ -144,6 +144,7 @@ void SummaryReader::read_node(JsonView summary) {
   const auto memory = memory_of(node);
   for (auto& figure : figures_) {
     const Bytes size = figure.usage.size;
+    figure.node_memory = memory;
     figure.is_on_disk |= std::ranges::contains(disks, size) || (memory && size > *memory);
   }
 }

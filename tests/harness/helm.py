@@ -18,8 +18,8 @@ RESTRICTED = {
 }
 
 
-def template(values=None, *flags, helm=HELM_4, kubernetes="1.34.0"):
-    command = [helm, "template", "shm-injector", CHART, "--namespace=system", "--values=-"]
+def template(values=None, *flags, helm=HELM_4, kubernetes="1.34.0", chart=CHART):
+    command = [helm, "template", "shm-injector", chart, "--namespace=system", "--values=-"]
     return subprocess.run(
         [*command, f"--kube-version={kubernetes}", *flags],
         input=json.dumps(IMAGE | (values or {})),
@@ -28,8 +28,8 @@ def template(values=None, *flags, helm=HELM_4, kubernetes="1.34.0"):
     )
 
 
-def render(values=None, **options):
-    result = template(values, **options)
+def render(values=None, *flags, **options):
+    result = template(values, *flags, **options)
     assert result.returncode == 0, result.stderr
     return [document for document in yaml.safe_load_all(result.stdout) if document]
 

@@ -4,6 +4,8 @@ import json
 
 from harness import eventually
 from harness.diagnosis import run_tool
+from harness.metrics import sum_series
+from harness.monitor import scrape
 from harness.node import PATIENCE, busybox, ml_pod
 
 
@@ -39,3 +41,24 @@ def row_that_agrees_with_df(pod):
         return row["usedBytes"] and (row["usedBytes"], row["sizeBytes"]) == df(pod) and row
 
     return eventually(agrees, f"top to agree with df in {pod.name}", PATIENCE, 1)
+
+
+def monitor_of(release):
+    """The monitor's pod, once there is only one and it runs."""
+    release.kubectl(
+        "rollout", "status", "deployment/shm-injector-monitor", f"--timeout={PATIENCE}s"
+    )
+    (monitor,) = (each for each in release.replicas() if "-monitor-" in each.name)
+    return monitor
+
+
+def wait_for_metric_to_agree_with_df(monitor, pod):
+    def agrees():
+        page = scrape(*monitor.address("ops"))
+        figures = tuple(
+            sum_series(page, f"shm_injector_volume_{name}_bytes", pod=pod.name)
+            for name in ("used", "size")
+        )
+        return figures[0] and figures == df(pod)
+
+    eventually(agrees, f"the metrics to agree with df in {pod.name}", PATIENCE, 1)

@@ -47,4 +47,32 @@ spec:
           annotations:
             summary: The Secret of shm-injector is gone, so no new replica can become ready.
             description: Run "helm upgrade" to restore it, before the running replicas stop.
+        {{- $monitor := include "shm-injector.monitor.values" . | fromYaml }}
+        {{- if $monitor.enabled }}
+        - alert: ShmInjectorVolumeNearlyFull
+          expr: |-
+            max by (namespace, pod, volume) (
+              100 * shm_injector_volume_used_bytes / shm_injector_volume_size_bytes
+            ) >= {{ $monitor.thresholdPercent }}
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: {{ `The /dev/shm of {{ $labels.namespace }}/{{ $labels.pod }} is {{ printf "%.0f" $value }}% full.` }}
+            description: {{ `Run "shm-injector top -n {{ $labels.namespace }}", which suggests a size.` }}
+        - alert: ShmInjectorMonitorBlind
+          expr: |-
+            absent(
+              time() - shm_injector_monitor_last_success_timestamp_seconds{{ $ours }}
+                < {{ add 300 (mul 2 $monitor.intervalSeconds) }}
+            )
+            or sum(shm_injector_monitor_nodes{namespace={{ quote .Release.Namespace }}, state="silent"})
+              / sum(shm_injector_monitor_nodes{{ $ours }}) > 0.25
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: The monitor of shm-injector has no figures for over a quarter of the nodes.
+            description: A full /dev/shm would go unseen there. If the monitor is running, its log says why.
+        {{- end }}
 {{- end }}

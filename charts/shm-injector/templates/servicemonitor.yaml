@@ -11,4 +11,21 @@ spec:
     - port: ops
       path: /metrics
       interval: {{ .Values.serviceMonitor.interval }}
+{{- if (include "shm-injector.monitor.values" . | fromYaml).enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  {{- include "shm-injector.monitor.metadata" (dict "root" . "labels" .Values.serviceMonitor.labels) | nindent 2 }}
+spec:
+  selector:
+    matchLabels:
+      {{- include "shm-injector.monitor.selectorLabels" . | nindent 6 }}
+  endpoints:
+    - port: ops
+      path: /metrics
+      interval: {{ .Values.serviceMonitor.interval }}
+      # Otherwise the monitor's own namespace and pod would replace those of each volume.
+      honorLabels: true
+{{- end }}
 {{- end }}

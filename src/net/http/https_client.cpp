@@ -1,8 +1,16 @@
 #include "net/http/https_client.h"
 
+#include <fcntl.h>
 #include <httplib.h>
+#include <sys/socket.h>
 
+#include <exception>
+#include <format>
 #include <sstream>
+#include <thread>
+
+#include "support/descriptor.h"
+#include "support/pause.h"
 
 namespace shm_injector {
 namespace {
@@ -19,11 +27,38 @@ HttpsClient::Result to_result(httplib::Result result) {
   return {{result->status, std::move(result->reason), std::move(result->body), date_of(*result)}};
 }
 
+/// Shuts the socket down at the deadline, unless the thread is destroyed first. The library's own
+/// timeouts start again with every byte of a handshake or of a TLS record.
+std::jthread cut_at(std::chrono::steady_clock::time_point deadline, socket_t socket) {
+  // A copy, since the library may close its own descriptor at any time.
+  return std::jthread([deadline, copy = Descriptor(fcntl(socket, F_DUPFD_CLOEXEC, 0))](
+                          const std::stop_token& finished) {
+    const auto left = deadline - std::chrono::steady_clock::now();
+    if (pause_for(finished, std::chrono::ceil<std::chrono::milliseconds>(left))) {
+      shutdown(copy.get(), SHUT_RDWR);
+    }
+  });
+}
+
+HttpsClient::Failure failure_of(const httplib::Result& result, bool had_reply) {
+  using enum HttpsClient::Failure::Kind;
+  if (result.error() == httplib::Error::SSLServerVerification) {
+    return {kCertificate,
+            X509_verify_cert_error_string(static_cast<long>(result.ssl_backend_error()))};
+  }
+  if (result.error() == httplib::Error::SSLServerHostnameVerification) {
+    return {kCertificate, "the certificate is not for this address"};
+  }
+  if (had_reply) return {kCutOff, "the reply was cut off"};
+  return {kConnection, httplib::to_string(result.error())};
+}
+
 }  // namespace
 
 HttpsClient::HttpsClient(const Options& options)
     : client_(std::make_unique<httplib::SSLClient>(options.host, options.port)) {
   client_->set_ca_cert_path(options.ca_file);
+  client_->enable_server_certificate_verification(options.verify_certificate);
   client_->set_bearer_token_auth(options.bearer_token);
   client_->set_default_headers(
       {{"User-Agent", options.user_agent}, {"Accept", "application/json"}});
@@ -38,6 +73,10 @@ HttpsClient::~HttpsClient() = default;
 
 HttpsClient::Result HttpsClient::get(const std::string& path) {
   return to_result(client_->Get(path));
+}
+
+HttpsClient::Result HttpsClient::post(const std::string& path, const std::string& body) {
+  return to_result(client_->Post(path, body, "application/json"));
 }
 
 HttpsClient::Result HttpsClient::patch(const std::string& path, const std::string& body,
@@ -59,6 +98,47 @@ HttpsClient::Result HttpsClient::stream(const std::string& path, std::chrono::se
         if (accepted) take({data, size});
         return true;
       }));
+}
+
+std::expected<void, HttpsClient::Failure> HttpsClient::download(
+    const Options& options, const std::string& path,
+    const std::function<void(std::string_view)>& take) {
+  using enum Failure::Kind;
+  const auto deadline = std::chrono::steady_clock::now() + options.timeout;
+  std::jthread cutter;
+  const HttpsClient one_use(options);
+  httplib::SSLClient& client = *one_use.client_;
+  client.set_keep_alive(false);
+  client.set_socket_options([&](socket_t socket) { cutter = cut_at(deadline, socket); });
+
+  int status = 0;
+  std::exception_ptr thrown;
+  const auto result = client.Get(
+      path,
+      [&](const httplib::Response& response) {
+        status = response.status;
+        return status == httplib::OK_200;
+      },
+      [&](const char* data, std::size_t size) {
+        // The library is not written to have exceptions pass through it.
+        try {
+          take({data, size});
+        } catch (...) {
+          thrown = std::current_exception();
+        }
+        return !thrown;
+      });
+  if (thrown) std::rethrow_exception(thrown);
+  if (status != 0 && status != httplib::OK_200) {
+    return std::unexpected(
+        Failure{kStatus, std::format("{} {}", status, httplib::status_message(status))});
+  }
+  if (result) return {};
+  if (std::chrono::steady_clock::now() >= deadline) {
+    return std::unexpected(
+        Failure{kDeadline, std::format("there was no whole reply within {}", options.timeout)});
+  }
+  return std::unexpected(failure_of(result, status != 0));
 }
 
 void HttpsClient::interrupt() { client_->stop(); }

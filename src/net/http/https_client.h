@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <expected>
 #include <filesystem>
 #include <functional>
@@ -25,6 +26,7 @@ class HttpsClient {
     std::string bearer_token;
     std::string user_agent;
     std::chrono::seconds timeout{5};  ///< For connecting, and for each read or write.
+    bool verify_certificate = true;
   };
 
   struct Reply {
@@ -37,10 +39,24 @@ class HttpsClient {
   /// The error says why there was no reply.
   using Result = std::expected<Reply, std::string>;
 
+  struct Failure {
+    enum class Kind : std::uint8_t { kConnection, kCertificate, kDeadline, kStatus, kCutOff };
+
+    Kind kind = Kind::kConnection;
+    std::string cause;
+  };
+
+  /// One GET over a connection of its own, from a server that may misbehave. `options.timeout` is
+  /// for the whole call. `take` gets the body of a 200 as it arrives, and may end the call by
+  /// throwing.
+  static std::expected<void, Failure> download(const Options& options, const std::string& path,
+                                               const std::function<void(std::string_view)>& take);
+
   explicit HttpsClient(const Options& options);
   ~HttpsClient();
 
   Result get(const std::string& path);
+  Result post(const std::string& path, const std::string& body);
   Result patch(const std::string& path, const std::string& body, const char* content_type);
 
   /// Hands `take` the body of a 200 as it arrives, with pauses of up to `longest_pause`.

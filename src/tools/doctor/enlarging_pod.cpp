@@ -51,7 +51,8 @@ class PodAdviser {
 
   [[nodiscard]] std::string renew() const {
     if (!pod_.renew.empty()) return pod_.renew;
-    return platform_ == Platform::kKubeflow ? "stop and start the notebook" : "create the pod again";
+    return platform_ == Platform::kKubeflow ? "stop and start the notebook"
+                                            : "create the pod again";
   }
 
   [[nodiscard]] std::string empty_dir() const {

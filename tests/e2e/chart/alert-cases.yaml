@@ -55,3 +55,39 @@ tests:
       - alertname: ShmInjectorSecretMissing
         eval_time: 18m
         exp_alerts: [{exp_labels: {severity: warning}}]
+
+  - name: one volume fills and its pod ends, and another is full for only three minutes
+    interval: 1m
+    input_series:
+      - series: shm_injector_volume_used_bytes{namespace="team",pod="leak",volume="dshm"}
+        values: 79x9 80x10 stale
+      - series: shm_injector_volume_size_bytes{namespace="team",pod="leak",volume="dshm"}
+        values: 100x20 stale
+      - series: shm_injector_volume_used_bytes{namespace="team",pod="spike",volume="dshm"}
+        values: 10x12 99x2 10x10
+      - series: shm_injector_volume_size_bytes{namespace="team",pod="spike",volume="dshm"}
+        values: 100x26
+    alert_rule_test:
+      - {alertname: ShmInjectorVolumeNearlyFull, eval_time: 14m}
+      - alertname: ShmInjectorVolumeNearlyFull
+        eval_time: 15m
+        exp_alerts: [{exp_labels: {severity: warning, namespace: team, pod: leak, volume: dshm}}]
+      - {alertname: ShmInjectorVolumeNearlyFull, eval_time: 23m}
+
+  - name: the monitor loses a tenth of the nodes, then half, then stalls, and then is gone
+    interval: 1m
+    input_series:
+      - series: shm_injector_monitor_last_success_timestamp_seconds{namespace="system"}
+        values: 0+60x60 3600x30 stale
+      - series: shm_injector_monitor_nodes{namespace="system",state="answered"}
+        values: 9x20 5x20 10x49 stale
+      - series: shm_injector_monitor_nodes{namespace="system",state="silent"}
+        values: 1x20 5x20 0x49 stale
+    alert_rule_test:
+      - {alertname: ShmInjectorMonitorBlind, eval_time: 20m}
+      - alertname: ShmInjectorMonitorBlind
+        eval_time: 35m
+        exp_alerts: &blind [{exp_labels: {severity: warning}}]
+      - {alertname: ShmInjectorMonitorBlind, eval_time: 70m}
+      - {alertname: ShmInjectorMonitorBlind, eval_time: 80m, exp_alerts: *blind}
+      - {alertname: ShmInjectorMonitorBlind, eval_time: 110m, exp_alerts: *blind}

@@ -11,7 +11,8 @@ from harness.skipping import require
 
 def test_the_alerts_fire_when_they_should_and_not_before(tmp_path):
     require(shutil.which("promtool"), "promtool is not on PATH")
-    rules = only("PrometheusRule", render({"prometheusRule": {"enabled": True}}))["spec"]
+    values = {"prometheusRule": {"enabled": True}, "monitor": {"enabled": True}}
+    rules = only("PrometheusRule", render(values))["spec"]
     # The cases are about when an alert fires, and need not repeat its wording.
     for rule in rules["groups"][0]["rules"]:
         assert rule.pop("annotations").keys() == {"summary", "description"}

@@ -1,0 +1,42 @@
+{{- $monitor := include "shm-injector.monitor.values" . | fromYaml }}
+{{- if $monitor.enabled }}
+{{- $role := printf "%s-monitor" (include "shm-injector.clusterName" .) -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "shm-injector.monitor.metadata" (dict "root" .) | nindent 2 }}
+automountServiceAccountToken: false
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $role }}
+  {{- include "shm-injector.monitor.labelsAndAnnotations" (dict "root" .) | nindent 2 }}
+rules:
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list]
+  # Not nodes/proxy, which also allows running commands in any container.
+  - apiGroups: [""]
+    resources: [nodes/stats]
+    verbs: [get]
+  {{- if $monitor.events }}
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $role }}
+  {{- include "shm-injector.monitor.labelsAndAnnotations" (dict "root" .) | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ $role }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "shm-injector.monitor.name" . }}
+    namespace: {{ .Release.Namespace | quote }}
+{{- end }}

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cluster/api_client.h"
+#include "cluster/kubelet_summary.h"
+#include "monitor/monitor.h"
+
+namespace shm_injector::monitor {
+
+struct Node {
+  std::string name;
+  std::string address;  ///< Empty if the node has reported none.
+  int port = 0;
+};
+
+/// Throws std::runtime_error.
+std::vector<Node> list_nodes(const cluster::ApiAccess& access);
+
+enum class Fault : std::uint8_t { kUnreachable, kCertificate, kTimeout, kRefused, kBadReply };
+
+/// In the order of Fault.
+inline constexpr std::array<std::string_view, 5> kFaultCodes = {"unreachable", "certificate",
+                                                                "timeout", "refused", "bad-reply"};
+
+struct SilentNode {
+  std::string name;
+  Fault fault = Fault::kUnreachable;
+  std::string cause;
+};
+
+/// What one round found.
+struct Round {
+  /// Only memory volumes, in the order of their names, and no two with the same names.
+  std::vector<cluster::VolumeFigure> volumes;
+  std::size_t answered_nodes = 0;
+  std::vector<SilentNode> silent_nodes;
+};
+
+/// Asks each node's kubelet. One that fails costs only its own figures.
+Round ask_kubelets(const std::vector<Node>& nodes, const cluster::ApiAccess& access,
+                   const KubeletOptions& options);
+
+}  // namespace shm_injector::monitor
