@@ -17,11 +17,17 @@ RUN scripts/toolchain build
 COPY . ./
 RUN scripts/toolchain build scripts/build release shm-injector \
  && scripts/toolchain build scripts/bundle /opt/shm-injector --with-glibc
+# A scanner needs os-release to look up glibc's fixes. Any base image but scratch has its own.
+ARG RUNTIME_IMAGE
+RUN mkdir -p /image/opt && mv /opt/shm-injector /image/opt/ \
+ && if [ "$RUNTIME_IMAGE" = scratch ] && [ -f /etc/os-release ]; then \
+      mkdir /image/etc && cp -L /etc/os-release /image/etc/; \
+    fi
 
 FROM ${RUNTIME_IMAGE}
 LABEL org.opencontainers.image.title="shm-injector" \
       org.opencontainers.image.description="Gives ML pods a /dev/shm of the right size"
-COPY --from=build /opt/shm-injector /opt/shm-injector
+COPY --from=build /image /
 ENV PATH=/opt/shm-injector/bin:/usr/bin:/bin
 # A number, so that the kubelet can check runAsNonRoot. Any other user works too.
 USER 65532:65532

@@ -25,11 +25,11 @@ test-binary: build
 	$(pytest) tests/e2e/cli tests/e2e/server
 
 test-apiserver: build
-	$(with) oldest
+	$(with) oldest,release
 	$(pytest) tests/e2e/apiserver tests/e2e/chart tests/e2e/packaging
 
 test-node: build
-	$(with) oldest
+	$(with) oldest,release
 	$(with) test,cluster scripts/test-on-node tests/e2e/node
 
 test-pytorch: build

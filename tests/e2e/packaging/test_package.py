@@ -5,27 +5,11 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import pytest
 from harness import ROOT, TOOLCHAIN
 from harness.helm import Release
 from harness.objects import pod, review
 from harness.skipping import require
 from harness.webhook import Webhook
-
-
-@pytest.fixture(scope="module")
-def dist(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dist")
-    command = [ROOT / "scripts/toolchain", "build,cluster", ROOT / "scripts/package", folder]
-    subprocess.run(command, check=True)
-    return folder
-
-
-@pytest.fixture
-def unpacked(dist, tmp_path):
-    (archive,) = dist.glob("*.tar.gz")
-    subprocess.run(["tar", "-xzf", archive, "-C", tmp_path], check=True)
-    return (tmp_path / archive.name.removesuffix(".tar.gz")).rename(tmp_path / "some other place")
 
 
 def test_the_binary_loads_only_glibc_from_outside_the_archive(unpacked, tmp_path):
