@@ -2,7 +2,8 @@
 with := scripts/toolchain
 pytest := $(with) test,cluster pytest
 
-.PHONY: build build-all demo image package manifests lint format bench fuzz clean \
+.PHONY: build build-all demo image archive package manifests lint format bench fuzz clean \
+	publish-image publish-index publish-chart publish-archives \
 	test test-unit test-binary test-apiserver test-node test-pytorch test-asan test-tsan
 # The layers compete for processors, and some measure what a busy cluster misses.
 .NOTPARALLEL:
@@ -54,6 +55,7 @@ fuzz:
 
 lint:
 	$(with) lint,build scripts/lint
+	$(with) lint,release actionlint
 	$(with) cluster scripts/render-manifests --check
 
 format:
@@ -63,11 +65,20 @@ manifests:
 	$(with) test python scripts/render_platforms.py
 	$(with) cluster scripts/render-manifests
 
+archive: build
+	$(with) build scripts/archive
+
 package: build
 	$(with) build,cluster scripts/package
 
 image:
 	scripts/image
+
+publish-image publish-index publish-archives:
+	scripts/publish $(@:publish-%=%)
+
+publish-chart:
+	$(with) cluster scripts/publish chart
 
 bench: build
 	$(with) build scripts/build release floor
