@@ -3,20 +3,13 @@
 
 set(generated "${PROJECT_BINARY_DIR}/generated")
 
-if(httplib_VERSION VERSION_LESS 0.43.2)
-  message(FATAL_ERROR "cpp-httplib ${httplib_VERSION} has known flaws: 0.43.2 or newer is needed")
-endif()
 get_target_property(httplib_folders httplib::httplib INTERFACE_INCLUDE_DIRECTORIES)
 find_file(HTTPLIB_HEADER httplib.h HINTS ${httplib_folders} REQUIRED)
-file(READ "${HTTPLIB_HEADER}" header)
-# Two border lines enclose the implementation.
-string(REPEAT "-" 76 border)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${HTTPLIB_HEADER}")
+include("${CMAKE_CURRENT_LIST_DIR}/check_httplib.cmake")
+# The check has read the header, and has found the two border lines around the implementation.
 string(FIND "${header}" "// ${border}" first)
 string(FIND "${header}" "// ${border}" last REVERSE)
-if(first EQUAL last)
-  message(FATAL_ERROR "${HTTPLIB_HEADER} is from a prebuilt cpp-httplib, whose limits cannot be "
-                      "set: the header-only form is needed")
-endif()
 math(EXPR length "${last} - ${first}")
 string(SUBSTRING "${header}" 0 ${first} before)
 string(SUBSTRING "${header}" ${first} ${length} implementation)
@@ -42,6 +35,6 @@ endforeach()
 file(CONFIGURE OUTPUT "${generated}/cli11.cpp" CONTENT "${cli11_source}")
 add_library(cli11_compiled STATIC "${generated}/cli11.cpp")
 target_compile_definitions(cli11_compiled PUBLIC CLI11_COMPILE)
-target_compile_options(cli11_compiled PRIVATE -O1)
+target_compile_options(cli11_compiled PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(cli11_compiled PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
 target_link_libraries(cli11_compiled PUBLIC CLI11::CLI11)
