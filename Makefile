@@ -14,8 +14,14 @@ build:
 build-all:
 	$(with) build scripts/build release all
 
-demo: build
-	$(with) cluster scripts/demo
+# The demo needs no speed, so it builds without optimisation unless a release binary is at hand.
+cold_demo_takes := about three minutes on two cores
+demo_binary := $(firstword $(wildcard build/shm-injector) build/quick/shm-injector)
+demo:
+	@echo "This installs a compiler and a Kubernetes API server into .toolchain, builds the webhook,"
+	@echo "and shows it at work. The first run takes $(cold_demo_takes); later ones take seconds."
+	$(with) build scripts/prepare-demo $(if $(findstring quick,$(demo_binary)),quick,release)
+	SHM_INJECTOR=$(demo_binary) $(with) cluster scripts/demo
 
 test: test-unit test-binary test-apiserver test-node
 
