@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(shm-injector VERSION 0.1.0 LANGUAGES CXX)
+include(cmake/version.cmake)
+project(shm-injector VERSION ${chart_version} LANGUAGES CXX)
 
 option(SHM_INJECTOR_TESTS "Build the unit tests" ON)
 option(SHM_INJECTOR_LTO "Optimise release builds at link time, where the compiler can" ON)
