@@ -8,13 +8,35 @@ from collections.abc import Callable
 from pathlib import Path
 
 from harness import ROOT
-from harness.cluster import control_plane
+from harness.cluster import WITH_MUTATING_POLICIES, control_plane
 
-from bench import audit, direct, footprint, image_size, inject, scaling, through_apiserver
+from bench import (
+    audit,
+    direct,
+    fallback,
+    footprint,
+    image_size,
+    inject,
+    monitor,
+    scaling,
+    through_apiserver,
+)
 from bench.contenders import capture_review, start_contenders
 from bench.results import Figure, table
 
-PARTS = ["direct", "apiserver", "resources", "start", "scaling", "inject", "audit", "image", "soak"]
+PARTS = [
+    "direct",
+    "apiserver",
+    "fallback",
+    "resources",
+    "start",
+    "scaling",
+    "inject",
+    "audit",
+    "monitor",
+    "image",
+    "soak",
+]
 # Filling an API server with 50,000 pods takes minutes.
 ON_REQUEST = ["audit-live"]
 
@@ -24,13 +46,14 @@ def run(folder: Path, wanted: list[str], rounds: int, soak_seconds: int) -> list
         (folder / name).mkdir()
         return folder / name
 
-    with control_plane(folder / "cluster", *through_apiserver.APISERVER_FLAGS) as cluster:
+    with control_plane(folder / "cluster", *WITH_MUTATING_POLICIES) as cluster:
         review = folder / "review.json"
         review.write_bytes(capture_review(cluster, folder))
         with start_contenders(folder, review.read_bytes()) as contenders:
             parts: dict[str, Callable[[], list[Figure]]] = {
                 "direct": lambda: direct.measure(contenders, review, rounds),
                 "apiserver": lambda: through_apiserver.measure(cluster, contenders, rounds),
+                "fallback": lambda: fallback.measure(cluster, rounds),
                 "resources": lambda: footprint.measure_resources(cluster, scratch("idle"), review),
                 "start": lambda: footprint.measure_start(folder, review),
                 "scaling": lambda: scaling.measure(folder, review, rounds),
@@ -40,6 +63,7 @@ def run(folder: Path, wanted: list[str], rounds: int, soak_seconds: int) -> list
                 "image": lambda: image_size.measure(folder),
                 "inject": lambda: inject.measure(folder, rounds),
                 "audit": lambda: audit.measure_saved(folder),
+                "monitor": lambda: monitor.measure(cluster, scratch("monitor")),
                 "audit-live": lambda: audit.measure_live(folder / "large-cluster"),
             }
             figures = []

@@ -14,10 +14,6 @@ from harness.webhook import REGISTRATIONS, registration, try_pod
 from bench.contenders import NOT_ML_POD, POD, Contenders, Json, Server
 from bench.results import Figure, ratios
 
-APISERVER_FLAGS = [
-    "--feature-gates=MutatingAdmissionPolicy=true",
-    "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
-]
 CREATES_PER_ROUND = 300
 
 

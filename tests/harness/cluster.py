@@ -21,6 +21,10 @@ def at_level(level):
 
 
 OPT_IN = at_level("true")
+WITH_MUTATING_POLICIES = [
+    "--feature-gates=MutatingAdmissionPolicy=true",
+    "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
+]
 
 
 @dataclass

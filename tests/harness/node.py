@@ -115,8 +115,8 @@ class Replica(Pod):
         with self.connect(ca_pem) as connection:
             return connection.getpeercert()
 
-    def kill(self):
-        kill_container(self.cluster, self.status())
+    def kill(self, check=True):
+        kill_container(self.cluster, self.status(), check)
 
     def peak_memory(self):
         (cgroup,) = Path("/sys/fs/cgroup/memory").rglob(container_id(self.status()))

@@ -6,6 +6,7 @@ import threading
 import time
 
 from harness import eventually
+from harness.fallback import is_marked
 from harness.metrics import sum_series
 from harness.node import PATIENCE, granted_size, ml_pod
 
@@ -21,7 +22,8 @@ class Traffic:
     def __init__(self, release):
         self.sizes = collections.Counter()
         self.failures = []
-        self._miss_times = []
+        self.miss_times = []  # When each missed pod was sent, by time.monotonic().
+        self.by_fallback = 0
         self._cluster = release.cluster
         self._path = f"/api/v1/namespaces/{release.team}/pods"
         self._numbers = itertools.count(1)
@@ -64,8 +66,8 @@ class Traffic:
 
     def summary(self):
         text = f"{self.missed} of {self.created} pods missed, {len(self.failures)} requests failed"
-        if self._miss_times:
-            text += f", {self._miss_times[-1] - self._miss_times[0]:.2f} s from first miss to last"
+        if self.miss_times:
+            text += f", {max(self.miss_times) - min(self.miss_times):.2f} s from first miss to last"
         return text
 
     def _count_failed_open(self):
@@ -76,12 +78,15 @@ class Traffic:
         pod = ml_pod(schedulerName="none")
         while not self._stop.is_set():
             query = "?dryRun=All" if next(self._numbers) % STORE_ONE_IN else ""
+            sent = time.monotonic()
             try:
-                size = granted_size(self._cluster.call("POST", self._path + query, pod))
+                admitted = self._cluster.call("POST", self._path + query, pod)
             except Exception as error:
                 self.failures.append(repr(error))
                 continue
+            size = granted_size(admitted)
             with self._lock:
                 self.sizes[size] += 1
+                self.by_fallback += is_marked(admitted)
                 if size is None:
-                    self._miss_times.append(time.monotonic())
+                    self.miss_times.append(sent)

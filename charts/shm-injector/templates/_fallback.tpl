@@ -1,0 +1,222 @@
+{{- define "shm-injector.fallback.apiVersion" -}}
+{{- if .Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1/MutatingAdmissionPolicy" -}}
+admissionregistration.k8s.io/v1
+{{- else if .Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1beta1/MutatingAdmissionPolicy" -}}
+admissionregistration.k8s.io/v1beta1
+{{- else }}
+  {{- fail "fallback.enabled needs MutatingAdmissionPolicy, and this cluster serves it neither as v1 (Kubernetes 1.36) nor as v1beta1 (1.34 with the feature turned on). With helm template, add --api-versions admissionregistration.k8s.io/v1/MutatingAdmissionPolicy" }}
+{{- end }}
+{{- end -}}
+
+{{/*
+The variables of the fallback policy. They follow the webhook's decision for a new volume, and
+docs/behaviour.md, step by step. Wherever CEL cannot be sure of that decision, the pod is left alone.
+*/}}
+{{- define "shm-injector.fallback.variables" -}}
+{{- $data := .Files.Get "platforms.json" | fromJson -}}
+{{- $config := .Values.config | default dict -}}
+{{- $rules := include "shm-injector.rules" (dict "config" $config "platforms" $data.platforms) | fromJsonArray -}}
+{{- $helpers := $data.helpers -}}
+{{- range $data.platforms }}{{ $helpers = concat $helpers (.helpers | default list) }}{{ end -}}
+{{- if kindIs "slice" $config.helperContainers }}{{ $helpers = $config.helperContainers }}{{ end -}}
+{{- $devices := $data.accelerators.devices -}}
+{{- if kindIs "slice" $config.acceleratorResources }}{{ $devices = $config.acceleratorResources }}{{ end -}}
+- name: labels
+  expression: object.metadata.?labels.orValue({})
+- name: annotations
+  expression: object.metadata.?annotations.orValue({})
+- name: everyContainer
+  expression: object.spec.?initContainers.orValue([]) + object.spec.containers
+- name: level
+  {{- if include "shm-injector.levels" . | fromJsonArray | has "auto" }}
+  expression: namespaceObject.metadata.labels['shm-injector.io/enabled']
+  {{- else }}
+  expression: "'true'"
+  {{- end }}
+
+{{- /* The settings of the pod's namespace. */}}
+- name: entry
+  expression: >-
+    {{- range $index, $entry := initial $rules }}
+    request.namespace.{{ include "shm-injector.cel.matches" $entry.names }} ? {{ $index }} :
+    {{- end }}
+    {{ sub (len $rules) 1 }}
+{{- range $key := list "mode" "percent" "fallback" "perAccelerator" "min" "max" }}
+{{- $values := list }}
+{{- range $rules }}{{ $values = get . $key | toString | append $values }}{{ end }}
+{{- $text := printf "%s[variables.entry]" (toJson $values) }}
+- name: {{ $key }}
+  expression: >-
+    {{- if eq $key "mode" }}
+    {{ $text }}
+    {{- else }}
+    {{- include "shm-injector.cel.bytes" $text | nindent 4 }}
+    {{- end }}
+{{- end }}
+
+{{- /* Whether it is ML. */}}
+- name: platforms
+  expression: >-
+    [
+    {{- range $data.platforms }}
+    {{- $selectors := list }}
+    {{- range .labels }}{{ $selectors = include "shm-injector.cel.labels" . | append $selectors }}{{ end }}
+    {{ join " || " $selectors }} ? {{ quote .name }} : '',
+    {{- end }}
+    ''].filter(name, name != '')
+- name: repositories
+  expression: >-
+    object.spec.containers.map(c, c.?image.orValue('')).filter(image, image.matches('^[!-~]{1,512}$'))
+    .map(image, image.split('@')[0].find('^(.*/)?[^:/]*'))
+- name: namedAccelerators
+  expression: >-
+    object.spec.containers.map(c, [c.?resources.?limits.orValue({}), c.?resources.?requests.orValue({})].map(amounts,
+      (amounts.filter(name, name.contains('/')).map(name,
+        name.{{ include "shm-injector.cel.matches" $data.accelerators.shares }}
+          ? (quantity(amounts[name]).isGreaterThan(quantity('0')) ? 1 : 0)
+        : name.{{ include "shm-injector.cel.matches" $devices }}
+          ? quantity(amounts[name]).asInteger() : 0) + [0]).max()).max())
+- name: accelerators
+  expression: >-
+    object.spec.containers.transformList(i, c, variables.namedAccelerators[i] > 0
+      ? variables.namedAccelerators[i] : size(c.?resources.?claims.orValue([])))
+- name: matchesAtAuto
+  expression: >-
+    {{- $automatic := list }}
+    {{- range $data.platforms }}{{ if ne .level "named" }}{{ $automatic = append $automatic .name }}{{ end }}{{ end }}
+    variables.platforms.exists(name, name in {{ toJson $automatic }})
+    || variables.accelerators.exists(count, count > 0)
+    || variables.repositories.exists(image,
+      (image.matches({{ include "shm-injector.cel.globs" $data.images.names | printf "%s[^/]*$" | toJson }})
+        || image.matches({{ include "shm-injector.cel.globs" $data.images.paths | printf "(^|/)%s$" | toJson }}))
+      && !image.matches({{ include "shm-injector.cel.globs" $data.images.except | printf "(^|[-_./])%s([-_.][^/]*)?$" | toJson }}))
+- name: isMl
+  expression: >-
+    variables.labels[?'shm-injector.io/workload'].orValue('').lowerAscii() == 'ml'
+    || 'shm-injector.io/size' in variables.annotations
+    || variables.level == 'all' || variables.level == 'auto' && variables.matchesAtAuto
+    {{- range $index, $entry := $rules }}
+    || variables.entry == {{ $index }} && ({{ $entry.all }}
+      || {{ $entry.auto }} && variables.matchesAtAuto
+      || {{ $entry.accelerators }} && variables.accelerators.exists(count, count > 0)
+      || variables.platforms.exists(name, name in {{ toJson $entry.presets }})
+      {{- range $entry.selectors }}
+      || {{ include "shm-injector.cel.selector" . }}
+      {{- end }}
+      {{- range $entry.images }}
+      || variables.repositories.exists(image, ('/' + image).{{ include "shm-injector.cel.matches" (list (print "*/" (trimPrefix "*/" .))) }})
+      {{- end }})
+    {{- end }}
+
+{{- /* Opt-outs, exclusions, and what only the webhook can read. */}}
+- name: nodeLabels
+  expression: >-
+    object.spec.?nodeSelector.orValue({}).transformList(key, value, key + '=' + value) +
+    object.spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue([])
+      .map(term, term.?matchExpressions.orValue([]).map(e, e.operator == 'In',
+        e.?values.orValue([]).map(value, e.key + '=' + value).join(' ')).join(' '))
+- name: isLeftAlone
+  expression: >-
+    variables.mode != 'apply'
+    || [variables.labels, variables.annotations].exists(keys,
+      keys[?'shm-injector.io/inject'].orValue('').trim().lowerAscii() == 'false')
+    || object.spec.?hostIPC.orValue(false) || object.spec.?os.?name.orValue('') == 'windows'
+    || variables.nodeLabels.exists(text, text.matches('/os=windows|/mps[.]capable=true|sharing-strategy=mps'))
+    || ['kubernetes.io/config.mirror', 'io.kubernetes.cri-o.ShmSize', 'shm-size.crio.io', 'gpu-fraction', 'gpu-memory']
+      .exists(key, key in variables.annotations)
+    || (variables.annotations.transformList(key, value, size(bytes(key)) + size(bytes(value))) + [0]).sum() > 250000
+    || size(variables.everyContainer) > 100
+    || variables.everyContainer.exists(c,
+      c.?volumeDevices.orValue([]).exists(device, device.devicePath.contains('shm'))
+      || c.?volumeMounts.orValue([]).exists(mount,
+        mount.?mountPropagation.orValue('') == 'Bidirectional'
+        || mount.mountPath.contains('shm') && mount.mountPath.matches('^[^/]|//|/[.]')))
+
+{{- /* The main container. */}}
+{{- range $kind := list "limits" "requests" }}
+- name: {{ $kind }}
+  expression: >-
+    (object.spec.containers.map(c, c.?resources.?{{ $kind }}.?memory.orValue('0'))
+      + [object.spec.?resources.?{{ $kind }}.?memory.orValue('0')]).map(text,
+    {{- include "shm-injector.cel.bytes" "text" | nindent 6 }})
+{{- end }}
+- name: workers
+  expression: >-
+    object.spec.containers.transformList(i, c, variables.namedAccelerators[i] > 0 || !(
+      c.name.{{ include "shm-injector.cel.matches" $helpers }}
+      {{- range $platform := $data.platforms }}
+      {{- with concat (.helpers | default list) (.ownHelpers | default list) }}
+      || {{ quote $platform.name }} in variables.platforms && c.name.{{ include "shm-injector.cel.matches" . }}
+      {{- end }}
+      {{- end }}), i)
+- name: candidates
+  expression: "size(variables.workers) > 0 ? variables.workers : object.spec.containers.transformList(i, c, i)"
+{{- /* One number for each container: its kind of accelerator in units of 1Ei, plus its memory. */}}
+- name: ranks
+  expression: >-
+    object.spec.containers.transformList(i, c,
+      (variables.namedAccelerators[i] > 0 ? 2 : variables.accelerators[i] > 0 ? 1 : 0) * 1152921504606846976
+      + (variables.limits[i] > 0 ? variables.limits[i] : variables.requests[i]))
+- name: topRank
+  expression: variables.candidates.map(i, variables.ranks[i]).max()
+- name: main
+  expression: >-
+    variables.ranks[variables.candidates[0]] == 0 && variables.topRank <= 1073741824
+      ? variables.candidates[0] : variables.candidates.filter(i, variables.ranks[i] == variables.topRank)[0]
+
+{{- /* The size. Zero is no limit, or no usable size. The pod's own figure is the last of each list. */}}
+- name: limit
+  expression: >-
+    [[variables.limits[variables.main], variables.limits[size(object.spec.containers)]].filter(n, n > 0)]
+      .map(set, size(set) > 0 ? set.min() : 0)[0]
+- name: memoryRequest
+  expression: >-
+    variables.requests[variables.requests[variables.main] > 0 ? variables.main : size(object.spec.containers)]
+- name: derived
+  expression: >-
+    [variables.min, variables.limit > 0
+      ? {{ include "shm-injector.cel.share" (list "variables.limit" "variables.percent") }}
+      : [variables.fallback, variables.perAccelerator * variables.accelerators[variables.main],
+        {{ include "shm-injector.cel.share" (list "variables.memoryRequest" "variables.percent") }}].max()].max()
+- name: isAsked
+  expression: "'shm-injector.io/size' in variables.annotations"
+- name: asked
+  expression: >-
+    [variables.annotations['shm-injector.io/size']].map(text,
+      text.matches('^(100|[1-9][0-9]?)%$')
+        ? {{ include "shm-injector.cel.share" (list "variables.limit" "(int(text.replace('%', '')) * 10000)") }}
+      : text.matches('^[0-9]{1,6}([.][0-9]{1,3})?[MG]i?$')
+        ? {{ include "shm-injector.cel.bytes" "text" | indent 8 | trim }} : 0)[0]
+- name: mebibytes
+  expression: >-
+    [variables.isAsked ? variables.asked : variables.derived, variables.max, variables.limit == 0 ? variables.max
+      : [{{ include "shm-injector.cel.share" (list "variables.limit" "900000") }}, variables.limit - 2147483648].max()
+    ].min() / 1048576
+- name: size
+  expression: >-
+    variables.mebibytes % 1024 == 0 ? string(variables.mebibytes / 1024) + 'Gi' : string(variables.mebibytes) + 'Mi'
+- name: applied
+  expression: "'added shm-injector ' + variables.size"
+
+{{- /* What to do. */}}
+- name: mayPatch
+  expression: >-
+    !variables.isLeftAlone && variables.isMl && variables.mebibytes > (variables.isAsked ? 0 : 64)
+    && variables.mebibytes < 1073741824
+- name: addsVolume
+  expression: >-
+    !('shm-injector.io/applied' in variables.annotations)
+    && !object.spec.?volumes.orValue([]).exists(volume, volume.name.startsWith('shm-injector'))
+    && !variables.everyContainer.exists(c, c.?volumeMounts.orValue([]).exists(mount, mount.name.startsWith('shm-injector')))
+    && !object.spec.containers[variables.main].?volumeMounts.orValue([]).exists(mount, mount.mountPath in ['/dev/shm', '/dev/shm/'])
+{{- /* True on the second pass, which comes after a webhook has changed the pod. */}}
+- name: hasOurVolume
+  expression: >-
+    'shm-injector.io/fallback' in variables.annotations
+    && variables.annotations[?'shm-injector.io/applied'].orValue('') == variables.applied
+    && object.spec.?volumes.orValue([]).filter(volume, volume.name.startsWith('shm-injector')).map(volume,
+      volume.name == 'shm-injector' && volume.?emptyDir.?medium.orValue('') == 'Memory'
+      && quantity(volume.?emptyDir.?sizeLimit.orValue('0')).compareTo(quantity(variables.size)) == 0) == [true]
+    && object.spec.containers[variables.main].?volumeMounts.orValue([]).filter(mount,
+      mount.mountPath in ['/dev/shm', '/dev/shm/']).map(mount, mount.name) == ['shm-injector']
+{{- end -}}

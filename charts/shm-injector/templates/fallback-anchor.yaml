@@ -1,0 +1,43 @@
+{{- /*
+Once no bound policy takes a Deployment as its parameter, an API server stops watching Deployments,
+and does not start again until it is restarted (kubernetes/kubernetes#130887). A fallback that was
+removed and installed again would then never act. This policy matches nothing, and Helm leaves it.
+*/ -}}
+{{- if (.Values.fallback).enabled }}
+{{- $name := printf "%s-anchor.%s.%s" (include "shm-injector.clusterName" .) .Release.Name .Release.Namespace }}
+{{- $metadata := dict "root" . "labels" (dict "app.kubernetes.io/component" "anchor")
+  "annotations" (dict "helm.sh/resource-policy" "keep") -}}
+apiVersion: {{ include "shm-injector.fallback.apiVersion" . }}
+kind: MutatingAdmissionPolicy
+metadata:
+  name: {{ $name }}
+  {{- include "shm-injector.labelsAndAnnotations" $metadata | nindent 2 }}
+spec:
+  failurePolicy: Ignore
+  reinvocationPolicy: Never
+  paramKind:
+    apiVersion: apps/v1
+    kind: Deployment
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [nothing.shm-injector.io]
+        apiVersions: [v1]
+        resources: [nothing]
+        operations: [CREATE]
+  mutations:
+    - patchType: JSONPatch
+      jsonPatch:
+        expression: "[JSONPatch{op: 'test', path: '/kind', value: 'Nothing'}]"
+---
+apiVersion: {{ include "shm-injector.fallback.apiVersion" . }}
+kind: MutatingAdmissionPolicyBinding
+metadata:
+  name: {{ $name }}
+  {{- include "shm-injector.labelsAndAnnotations" $metadata | nindent 2 }}
+spec:
+  policyName: {{ $name }}
+  paramRef:
+    name: {{ include "shm-injector.fullname" . }}
+    namespace: {{ .Release.Namespace | quote }}
+    parameterNotFoundAction: Allow
+{{- end }}

@@ -1,0 +1,71 @@
+{{- /* "helm upgrade --reuse-values" from 0.1.0 has no fallback key at all. */ -}}
+{{- if (.Values.fallback).enabled }}
+{{- $levels := include "shm-injector.levels" . | fromJsonArray }}
+{{- $namespaces := include "shm-injector.namespaceSelector" (dict "root" . "level" "true") | fromYaml }}
+{{- if has "auto" $levels }}
+  {{- $atAnyLevel := dict "key" "shm-injector.io/enabled" "operator" "In" "values" $levels }}
+  {{- $namespaces = dict "matchExpressions" (append $namespaces.matchExpressions $atAnyLevel) }}
+{{- end -}}
+apiVersion: {{ include "shm-injector.fallback.apiVersion" . }}
+kind: MutatingAdmissionPolicy
+metadata:
+  {{- include "shm-injector.clusterMetadata" (dict "root" .) | nindent 2 }}
+spec:
+  failurePolicy: Ignore
+  reinvocationPolicy: IfNeeded
+  paramKind:
+    apiVersion: apps/v1
+    kind: Deployment
+  matchConstraints:
+    matchPolicy: Equivalent
+    resourceRules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [pods]
+        operations: [CREATE]
+        scope: Namespaced
+    namespaceSelector:
+      {{- toYaml $namespaces | nindent 6 }}
+    objectSelector:
+      {{- .Values.webhook.objectSelector | default dict | toYaml | nindent 6 }}
+  matchConditions:
+    - name: shm-injector.io/no-ready-replica
+      expression: params.?status.?readyReplicas.orValue(0) == 0
+    {{- with .Values.webhook.matchConditions }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+  variables:
+    {{- include "shm-injector.fallback.variables" . | nindent 4 }}
+  mutations:
+    - patchType: JSONPatch
+      jsonPatch:
+        expression: >-
+          !(variables.mayPatch && (variables.addsVolume || variables.hasOurVolume)) ? [] :
+          (!variables.addsVolume ? [] :
+            (has(object.spec.volumes) ? [] : [JSONPatch{op: 'add', path: '/spec/volumes', value: []}]) +
+            [JSONPatch{op: 'add', path: '/spec/volumes/-', value: Object.spec.volumes{name: 'shm-injector',
+              emptyDir: Object.spec.volumes.emptyDir{medium: 'Memory', sizeLimit: variables.size}}}] +
+            (has(object.metadata.annotations) ? [] : [JSONPatch{op: 'add', path: '/metadata/annotations', value: {}}]) +
+            {'applied': variables.applied, 'fallback': 'true',
+              'reason': 'sized by the fallback policy, as no replica of the webhook was ready'}.transformList(key, text,
+              JSONPatch{op: 'add', path: '/metadata/annotations/shm-injector.io~1' + key, value: text}))
+          {{- range list "initContainers" "containers" }}
+          + object.spec.?{{ . }}.orValue([]).transformList(i, c, !has(c.volumeMounts),
+            JSONPatch{op: 'add', path: '/spec/{{ . }}/' + string(i) + '/volumeMounts', value: []})
+          + object.spec.?{{ . }}.orValue([]).transformList(i, c,
+            !c.?volumeMounts.orValue([]).exists(mount, mount.mountPath in ['/dev/shm', '/dev/shm/']),
+            JSONPatch{op: 'add', path: '/spec/{{ . }}/' + string(i) + '/volumeMounts/-',
+              value: Object.spec.{{ . }}.volumeMounts{name: 'shm-injector', mountPath: '/dev/shm'}})
+          {{- end }}
+---
+apiVersion: {{ include "shm-injector.fallback.apiVersion" . }}
+kind: MutatingAdmissionPolicyBinding
+metadata:
+  {{- include "shm-injector.clusterMetadata" (dict "root" .) | nindent 2 }}
+spec:
+  policyName: {{ include "shm-injector.clusterName" . }}
+  paramRef:
+    name: {{ include "shm-injector.fullname" . }}
+    namespace: {{ .Release.Namespace | quote }}
+    parameterNotFoundAction: Allow
+{{- end }}

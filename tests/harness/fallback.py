@@ -1,0 +1,67 @@
+"""The chart's fallback policy on a real API server, beside a webhook with the same configuration."""
+
+import contextlib
+import json
+
+from harness import eventually
+from harness.cluster import at_level
+from harness.helm import Release
+from harness.objects import pod
+from harness.webhook import Webhook, registered, try_pod
+
+MARK = "shm-injector.io/fallback"
+
+
+def is_marked(admitted):
+    return MARK in admitted["metadata"].get("annotations", {})
+
+
+class Standby(Release):
+    """No controller runs here, so the Deployment has the ready replicas that a test says it has."""
+
+    def start(self, values=None, labels=None):
+        self.install({"fallback": {"enabled": True}} | (values or {}))
+        # Nothing serves it, and each pod would wait for the call to fail.
+        self.cluster.call("DELETE", self.registration_path)
+        self._probe = self.cluster.create_namespace(labels or at_level("true"), "probe")
+        return self.set_ready_replicas(0)
+
+    def set_ready_replicas(self, count):
+        path = f"/apis/apps/v1/namespaces/{self.namespace}/deployments/shm-injector/status"
+        self.cluster.patch(path, {"status": {"replicas": count, "readyReplicas": count}})
+        self.wait_until_it_acts(count == 0)
+        return self
+
+    def wait_until_it_acts(self, expected):
+        eventually(
+            lambda: is_marked(try_pod(self.cluster, self._probe, pod()).json) == expected,
+            "the policy to start or stop acting",
+        )
+
+
+def admit_both_ways(cluster, folder, config, cases):
+    """For each (namespace, pod), what is admitted with only the policy, and with only the webhook."""
+
+    def admit_each():
+        replies = [try_pod(cluster, namespace, manifest) for namespace, manifest in cases]
+        return [reply.json if reply.status == 201 else None for reply in replies]
+
+    with contextlib.ExitStack() as stack:
+        standby = stack.enter_context(Standby(cluster)).start({"config": config})
+        by_policy = admit_each()
+        standby.set_ready_replicas(1)
+        webhook = stack.enter_context(Webhook(folder, config=json.dumps(config)))
+        stack.enter_context(registered(cluster, webhook))
+        return list(zip(by_policy, admit_each(), strict=True))
+
+
+def shm_of(admitted):
+    """All that either may change, without the token's volume, whose name is random."""
+
+    def own(items):
+        return [item for item in items or [] if not item["name"].startswith("kube-api-access")]
+
+    spec = admitted["spec"]
+    containers = (spec.get("initContainers") or []) + spec["containers"]
+    applied = admitted["metadata"].get("annotations", {}).get("shm-injector.io/applied")
+    return applied, own(spec.get("volumes")), [own(each.get("volumeMounts")) for each in containers]

@@ -1,0 +1,140 @@
+"""Seeded random pods that the API server accepts, drawn so that every rule of the decision is met."""
+
+import json
+import random
+import re
+
+from harness.helm import CHART
+
+DATA = json.loads((CHART / "platforms.json").read_text())
+MEMORY = ["100Mi", "128Mi", "130Mi", "1Gi", "1025Mi", "1.2Gi", "1.5Gi", "12G", "8Gi", "1.5Ti", "0"]
+ASKED = ["2Gi", "1.2Gi", "75%", "100%", "0.1%", "100M", "32Mi", "0.5Mi", "900Gi", "8g", "lots", ""]
+NAMES = ["train", "serve", "logs", "istio-proxy", "supervisor", "agent", "a-adapter", "shipper"]
+PATHS = ["/data", "/dev/shm", "/dev/shm/", "/dev//shm", "dev/shm", "/dev/shm/a", "/dev/a/../shm"]
+VOLUMES = ["data", "dshm", "shm-injector", "shm-injector-2"]
+
+
+def instance_of(glob):
+    return re.sub(r"[*?]", "x", glob)
+
+
+def labels_of(selector):
+    terms = (term.partition("=") for term in selector.split(",") if "!" not in term)
+    return {key: value or "x" for key, _, value in terms}
+
+
+def required(key, *values):
+    terms = [{"matchExpressions": [{"key": key, "operator": "In", "values": list(values)}]}]
+    affinity = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}
+    return {"affinity": {"nodeAffinity": affinity}}
+
+
+RARE_LABELS = [
+    {"shm-injector.io/inject": "False"},
+    {"team": "vision"},
+    {"team": "vision", "tier": "web"},
+    {"component": "router"},
+    {"workflows.argoproj.io/component": "agent"},
+]
+RARE_ANNOTATIONS = [
+    {"shm-injector.io/inject": " false "},
+    {"shm-injector.io/applied": "added shm-injector 1Gi"},
+    {"shm-injector.io/applied": "added shm-injector 4Gi", "shm-injector.io/fallback": "true"},
+    {"io.kubernetes.cri-o.ShmSize": "3Gi"},
+    {"gpu-fraction": "0.5"},
+    {"notes": "\u00e9" * 131_050},
+]
+RARE_SPECS = [
+    {"hostIPC": True},
+    {"nodeSelector": {"kubernetes.io/os": "windows"}},
+    {"nodeSelector": {"kubernetes.io/os": "linux"}},
+    {"nodeSelector": {"nvidia.com/mps.capable": "true"}},
+    required("beta.kubernetes.io/os", "windows"),
+    required("nvidia.com/gpu.sharing-strategy", "none", "mps"),
+    required("zone", "a"),
+    {"resources": {"limits": {"memory": "4Ti"}}},
+    {"resources": {"requests": {"memory": "8Ti"}}},
+]
+
+
+class RandomPod:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.pick = self.random.choice
+
+    def one_in(self, count):
+        return self.random.randrange(count) == 0
+
+    def rarely(self, choices, count=6):
+        return self.pick(choices) if self.one_in(count) else {}
+
+    def memory(self):
+        if self.one_in(2):
+            return self.pick(MEMORY)
+        return f"{self.random.randrange(1, 9000)}{self.pick(['Ki', 'M', 'Mi', '.3Mi', '000001'])}"
+
+    def image(self):
+        if not self.one_in(3):
+            return "example.com/app"
+        name = instance_of(self.pick([*DATA["images"]["names"], *DATA["images"]["paths"], "ml/a"]))
+        other = f"-{self.pick(DATA['images']['except'])}" if self.one_in(4) else ""
+        return self.pick(["", "x", "mirror:5000/a/"]) + name + other + self.pick(["", ":1", "@a:b"])
+
+    def resources(self):
+        resources = {"limits": {}}
+        if not self.one_in(3):
+            resources["limits"]["memory"] = self.memory()
+        elif self.one_in(2):
+            resources["requests"] = {"memory": self.memory()}
+        while self.one_in(5):
+            names = [*self.pick(list(DATA["accelerators"].values())), *["example.com/chip"] * 5]
+            resources["limits"][instance_of(self.pick(names))] = self.pick([0, 1, 2, 3000])
+        if self.one_in(10):
+            resources["claims"] = [{"name": name} for name in self.pick(["a", "ab"])]
+        return resources
+
+    def container(self, name, volumes):
+        made = {"name": name, "image": self.image(), "resources": self.resources()}
+        if volumes and self.one_in(2):
+            made["volumeMounts"] = [
+                {"name": self.pick(volumes)["name"], "mountPath": self.pick(PATHS)}
+            ]
+            if self.one_in(15):
+                made["volumeMounts"][0] |= {
+                    "mountPath": "/dev",
+                    "mountPropagation": "Bidirectional",
+                }
+                made["securityContext"] = {"privileged": True}
+        return made
+
+    def volume(self, name):
+        empty_dirs = [{}, {"medium": "Memory"}, {"medium": "Memory", "sizeLimit": "4Gi"}]
+        return {"name": name, "emptyDir": self.pick(empty_dirs)}
+
+    def pod(self):
+        labels = self.rarely(
+            [{"shm-injector.io/workload": word} for word in ("ml", "ML", "web")], 3
+        )
+        if self.one_in(2):
+            labels |= labels_of(self.pick(self.pick(DATA["platforms"])["labels"]))
+        asked = self.rarely([{"shm-injector.io/size": size} for size in ASKED], 5)
+        volumes = [self.volume(name) for name in VOLUMES if self.one_in(4 if len(name) < 5 else 15)]
+        names = self.random.sample(NAMES, self.pick([1, 1, 2, 3, 4]))
+        spec = {
+            "containers": [self.container(name, volumes) for name in names],
+            "initContainers": [self.container("fetch", volumes)] if self.one_in(3) else None,
+            "volumes": volumes,
+            "resourceClaims": [{"name": name, "resourceClaimName": name} for name in "ab"],
+            "automountServiceAccountToken": self.one_in(2),
+        }
+        metadata = {
+            "name": "random",
+            "labels": labels | self.rarely(RARE_LABELS, 4),
+            "annotations": asked | self.rarely(RARE_ANNOTATIONS, 10),
+        }
+        return {
+            "apiVersion": "v1",
+            "kind": "Pod",
+            "metadata": metadata,
+            "spec": spec | self.rarely(RARE_SPECS),
+        }
