@@ -13,8 +13,8 @@
 
 namespace shm_injector {
 
-// In each change, `verbatim` is source text to write in place of a new value. Only putting back
-// what a running Notebook had sets it.
+// In each change, `verbatim` is source text to write in place of a new value. It is set only when
+// the change puts back what a running Notebook already had.
 
 struct VolumeAddition {
   std::size_t position = 0;
@@ -55,7 +55,7 @@ struct Decision {
   std::string main_container;         ///< Empty if the decision did not get as far as choosing one.
   std::optional<Bytes> size;          ///< The sizeLimit at /dev/shm once the changes are made.
   Changes changes;
-  std::string matched;  ///< What made it ML, as `find_match` words it.
+  std::string matched;  ///< What made the workload ML, in the words of `find_match`.
 };
 
 /// How a new volume is marked. The default marks it as the webhook's own.
@@ -64,7 +64,8 @@ struct Marking {
   bool annotate = true;
 };
 
-/// With no annotation and not our name, the webhook later takes the volume for the author's.
+/// If the volume has another name and no annotation, the webhook later takes it for the author's
+/// own.
 inline constexpr Marking kAuthorsMarking{.volume_name = "dshm", .annotate = false};
 
 /// Decides for a new workload. Deciding again on the result gives no changes.

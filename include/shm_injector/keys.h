@@ -26,7 +26,7 @@ inline constexpr std::string_view kShmPath = "/dev/shm";
 /// What Kubeflow's controllers write.
 namespace shm_injector::kubeflow {
 
-/// The label that gives a Pod's Notebook.
+/// The label on a Pod that names the Notebook that it belongs to.
 inline constexpr std::string_view kNotebookName = "notebook-name";
 /// The annotation of a stopped Notebook, whatever its value.
 inline constexpr std::string_view kStopped = "kubeflow-resource-stopped";

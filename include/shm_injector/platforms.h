@@ -28,7 +28,7 @@ struct PlatformKinds {
 /// A /dev/shm that the platform mounts itself.
 struct PlatformShm {
   std::string volume;          ///< Its name, if that is known.
-  bool always = false;         ///< Whether every pod gets one that has no mount of its own.
+  bool always = false;         ///< Whether it does so in every pod that has no mount there.
   bool safe_at_limit = false;  ///< Whether the platform stays well inside a volume of that size.
 };
 
@@ -43,7 +43,7 @@ struct Preset {
   std::string title;
   From from = From::kTrue;
   std::vector<PlatformKinds> kinds;
-  std::vector<std::string> helpers;  ///< Globs, which hold in this platform's own pods.
+  std::vector<std::string> helpers;  ///< Globs for the helper containers of this platform's pods.
   PlatformShm shm;
   /// How its user gets new pods, and where the user changes their spec. Both are empty if its pods
   /// belong to ordinary Deployments and the like.
@@ -51,7 +51,7 @@ struct Preset {
   std::string edit;
 };
 
-/// The more specific platform comes first, as Metaflow does before Argo.
+/// Every known platform. One that runs on top of another comes first, as Metaflow does before Argo.
 const std::vector<Preset>& known_presets();
 std::vector<std::string> known_preset_names();
 
@@ -69,7 +69,7 @@ const std::vector<std::string>& default_accelerator_resources();
 /// Whether the resource counts an accelerator's memory or cores, and so not devices.
 bool is_accelerator_share(std::string_view resource);
 
-/// The entry by which this is a well-known ML image, if it is one.
+/// If this is a well-known ML image, the entry of the list that it matches.
 std::optional<std::string_view> find_known_image(std::string_view image);
 
 /// Whether a glob matches the image's repository, or what follows any slash in that. The tag and

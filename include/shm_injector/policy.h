@@ -13,7 +13,7 @@
 
 namespace shm_injector {
 
-/// The values of a namespace's label. Each takes in the pods of the one before.
+/// The values of a namespace's label. Each level includes all the pods of the level before it.
 enum class Level : std::uint8_t { kTrue, kAuto, kAll };
 
 inline constexpr std::array kLevels = {Level::kTrue, Level::kAuto, Level::kAll};
@@ -52,13 +52,14 @@ struct Rules {
   std::vector<std::string> helper_containers = default_helper_containers();          ///< Globs.
   std::vector<std::string> accelerator_resources = default_accelerator_resources();  ///< Globs.
 
-  /// These rules, matching at least what that level does.
+  /// A copy of these rules that also matches every pod that `level` matches.
   [[nodiscard]] Rules at(Level level) const;
 };
 
 struct NamespaceRules {
   std::vector<std::string> names;  ///< Globs.
-  Rules rules;                     ///< Complete: overrides are merged when the file is loaded.
+  /// All the rules, since an entry is merged with the top level when the file is loaded.
+  Rules rules;
 };
 
 struct Policy {
@@ -68,7 +69,7 @@ struct Policy {
   /// The first entry of `namespaces` that matches, or else the defaults.
   [[nodiscard]] const Rules& rules_for(std::string_view namespace_name) const;
 
-  /// This policy, matching at least what that level does in every namespace.
+  /// A copy of this policy that, in every namespace, also matches every pod that `level` matches.
   [[nodiscard]] Policy at(Level level) const;
 };
 

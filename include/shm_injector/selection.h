@@ -26,14 +26,16 @@ struct Exclusion {
 /// Why a workload must get no patch at all even if it is ML, or nothing if it may get one.
 std::optional<Exclusion> find_exclusion(const Workload& workload);
 
-/// The largest count among the accelerator resources, since some plugins name one device twice. A
-/// resource that counts memory or cores stands for one. With no such resource, each claim counts.
+/// The largest count among the container's accelerator resources, since some plugins name one
+/// device twice. A resource that counts memory or cores stands for one device. If the container has
+/// no accelerator resource, each of its claims counts as one.
 std::int64_t accelerator_count(const Container& container, const Rules& rules);
 
-/// Whether the rules list its name. A container that asks for an accelerator by name is no helper.
+/// Whether the rules list the container's name as a helper. A container that asks for an
+/// accelerator by name is never a helper.
 bool is_helper(const Container& container, const Rules& rules);
 
-/// The same, or else a helper of a platform that the workload belongs to.
+/// Whether the container is such a helper, or a helper of a platform that the workload belongs to.
 bool is_helper(const Workload& workload, const Container& container, const Rules& rules);
 
 /// The container whose memory the size follows. Null only if there is no app container.

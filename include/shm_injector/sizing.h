@@ -9,10 +9,10 @@
 
 namespace shm_injector {
 
-/// What a container gets with no volume.
+/// The size of /dev/shm in a container that mounts no volume there.
 inline constexpr Bytes kRuntimeDefaultSize = 64 * kMi;
 
-/// How the sentence of a size that `size.max` lowered ends.
+/// The last words of the sentence that explains a size, if `size.max` lowered that size.
 inline constexpr std::string_view kLoweredToMaximum = "the configured maximum";
 
 struct Sizing {
@@ -46,10 +46,11 @@ bool is_safe_at_limit(const Workload& workload, const Container& main, const Vol
 /// Whether a size that someone chose is a quarter or less of the one that we would give.
 constexpr bool is_far_below(Bytes size, Bytes ours) { return size <= ours / 4; }
 
-/// Whether the size is a whole number of pages. A full volume that is not gets its pod evicted.
+/// Whether the size is a whole number of pages. If it is not, filling the volume gets the pod
+/// evicted.
 bool is_page_aligned(Bytes size);
 
-/// `the 8Gi memory limit of container "train"`. The container must have a limit.
+/// Words such as `the 8Gi memory limit of container "train"`. The container must have a limit.
 std::string describe_limit(const Workload& workload, const Container& container);
 
 }  // namespace shm_injector

@@ -30,7 +30,7 @@ struct Container {
   std::size_t index = 0;                ///< Position in its own list.
   std::optional<Bytes> memory_limit;    ///< Never zero, which means no limit.
   std::optional<Bytes> memory_request;  ///< Never zero.
-  /// Resources with a domain in their name: the larger of limit and request.
+  /// The resources with a domain in their name, each with the larger of its limit and its request.
   std::map<std::string, std::int64_t, std::less<>> extended_resources;
   std::vector<Mount> mounts;
   bool has_device_at_shm = false;
@@ -68,7 +68,7 @@ struct Workload {
   WorkloadKind kind = WorkloadKind::kPod;
   bool has_metadata = false;
   StringMap labels;
-  StringMap annotations;  ///< Every key, but values only for our own.
+  StringMap annotations;  ///< Holds every key, but the values of only our own annotations.
   std::size_t annotation_bytes = 0;
 
   bool host_ipc = false;
@@ -95,7 +95,7 @@ struct Workload {
   [[nodiscard]] const Volume* our_volume() const;
 };
 
-/// "shm-injector", or that and a number.
+/// Whether the name is "shm-injector", with or without a number after it.
 bool is_our_volume_name(std::string_view name);
 
 /// A mount path as the container runtime compares it: rooted, with no ".", ".." or extra slash.

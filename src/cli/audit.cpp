@@ -63,7 +63,8 @@ Run define_audit(CLI::App& command) {
   command.description("List the live ML pods whose /dev/shm is at risk, and why");
   auto* one = command
                   .add_option("-n,--namespace", flags->scope.namespace_name,
-                              "Default: kubectl's current one, or all that a file holds")
+                              "The namespace to audit; the default is kubectl's current one, or "
+                              "all that a file holds")
                   ->type_name("NAME")
                   ->check(must_not_be_empty);
   command.add_flag("-A,--all-namespaces", flags->scope.all_namespaces, "Audit every namespace")
@@ -74,8 +75,9 @@ Run define_audit(CLI::App& command) {
   add_config_flag(command, flags->config);
   add_cluster_flags(command, flags->kubectl);
   command.footer(
-      "It judges by the installed release. With --config, or with none installed, it is a "
-      "preview. It changes nothing, and exits with 1 if a pod is at risk.\n\n"
+      "It judges by the settings of the installed webhook. With --config, or if the webhook is not "
+      "installed, the result is a preview. It changes nothing, and exits with 1 if a pod is at "
+      "risk.\n\n"
       "Example:\n"
       "  shm-injector audit --all-namespaces");
   return [flags] { return run_audit(*flags); };

@@ -15,7 +15,8 @@ inline void add_cluster_flags(CLI::App& command, Kubectl& kubectl) {
                     "How long each call of kubectl may take, with any login; 0 is no limit");
 }
 
-/// An unset shell variable must not quietly turn a command into another one.
+/// Refuses an empty value, so that an unset shell variable does not silently change what a command
+/// does.
 inline std::string must_not_be_empty(const std::string& value) {
   return value.empty() ? "the value is empty" : "";
 }

@@ -57,15 +57,17 @@ Run define_doctor(CLI::App& command) {
   command.add_option("-n,--namespace", flags->pod.namespace_name, "The pod's namespace")
       ->type_name("NAME")
       ->needs(pod);
-  command.add_option("-c,--container", flags->pod.container, "Default: the main container")
+  command
+      .add_option("-c,--container", flags->pod.container,
+                  "The container to examine; the default is the pod's main one")
       ->type_name("NAME")
       ->needs(pod);
   add_streamed_input(command, "--log", flags->log, "Look for known errors in this log");
   add_output_flag(command, flags->output);
   add_cluster_flags(command, flags->kubectl);
   command.footer(
-      "With neither --pod nor --log, it examines where it runs. It changes nothing.\n"
-      "It exits with 1 if it finds a problem.\n\n"
+      "With neither --pod nor --log, it examines the machine or container that it runs in. It "
+      "changes nothing, and exits with 1 if it finds a problem.\n\n"
       "Example:\n"
       "  shm-injector doctor --pod train-0 -n vision");
   return [flags] { return run_doctor(*flags); };

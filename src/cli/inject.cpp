@@ -88,7 +88,7 @@ void print_files(const Files& files) {
     if (!all_json && needs_separator) stream += "---\n";
     stream.append(text).append(text.empty() || text.ends_with('\n') ? "" : "\n");
   }
-  // Several JSON objects in a row, for one, are not YAML.
+  // Not every mixture can be read back. Several JSON objects in a row, for example, are not YAML.
   if (!yaml::read_file(stream)) {
     throw std::runtime_error(
         "these files cannot be printed as one stream; give them one at a time, or use --in-place");

@@ -11,7 +11,7 @@ namespace shm_injector::cli {
 inline void add_level_flags(CLI::App& command, Level& level) {
   command.add_flag_callback(
       "--auto", [&level] { level = std::max(level, Level::kAuto); },
-      "Judge at the level auto: also ML platforms, accelerators and ML images");
+      "Judge at the level auto, where ML platforms, accelerators and ML images count as ML too");
   command.add_flag_callback(
       "--all", [&level] { level = Level::kAll; },
       "Judge at the level all: every workload is ML, unless it opts out");

@@ -19,7 +19,9 @@ ExitCode run(int argc, char** argv) {
                is_plugin ? "kubectl shm" : "shm-injector");
   app.set_version_flag("--version", "shm-injector " SHM_INJECTOR_VERSION);
   app.require_subcommand(0, 1);
-  app.footer("Exit codes: 0 fine, 1 a check found something, 2 bad usage or input.");
+  app.footer(
+      "The exit code is 0 if all is fine, 1 if a check found something, and 2 for bad usage or "
+      "input.");
 
   std::map<const CLI::App*, Run> commands;
   const auto add = [&](const char* name, Run (*define)(CLI::App&)) {

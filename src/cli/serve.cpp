@@ -27,9 +27,10 @@ void add_server_flags(CLI::App& command, ServeFlags& flags) {
   add_listen_flag(command, "--ops-listen", service.ops_listen,
                   "Where /healthz, /readyz and /metrics are served, over HTTP");
   add_config_flag(command, flags.config);
-  flags.log.add_to(command, "Decisions are logged at info");
+  flags.log.add_to(command, "The least severe lines to log; decisions are logged at info");
   command
-      .add_option("--max-connections", service.max_connections, "Past this, idle ones are closed")
+      .add_option("--max-connections", service.max_connections,
+                  "With this many connections open, an idle one is closed for each new one")
       ->check(CLI::Range(1, 65536))
       ->capture_default_str();
   add_duration_flag(command, "--drain-delay", service.drain_delay,
@@ -40,12 +41,13 @@ void add_server_flags(CLI::App& command, ServeFlags& flags) {
 
 void add_certificate_flags(CLI::App& command, ServeFlags& flags) {
   command.option_defaults()->group("Certificate from files");
-  auto* certificate = command
-                          .add_option("--tls-cert-file", flags.certificate_file,
-                                      "PEM certificate and chain; reloaded when it changes")
-                          ->type_name("FILE");
-  auto* key =
-      command.add_option("--tls-key-file", flags.key_file, "Its PEM key")->type_name("FILE");
+  auto* certificate =
+      command
+          .add_option("--tls-cert-file", flags.certificate_file,
+                      "The certificate and its chain, as PEM; it is reloaded when it changes")
+          ->type_name("FILE");
+  auto* key = command.add_option("--tls-key-file", flags.key_file, "The certificate's key, as PEM")
+                  ->type_name("FILE");
   certificate->needs(key);
   key->needs(certificate);
 
@@ -53,17 +55,17 @@ void add_certificate_flags(CLI::App& command, ServeFlags& flags) {
   tls::ManagedSettings& managed = flags.managed;
   auto* registration =
       command.add_option("--webhook-configuration", managed.registration,
-                         "The MutatingWebhookConfiguration whose caBundle is kept");
-  auto* names =
-      command.add_option("--dns-name", managed.renewal.names,
-                         "A name or address to be valid for, such as SERVICE.NAMESPACE.svc");
+                         "The MutatingWebhookConfiguration whose caBundle the replicas write");
+  auto* names = command.add_option(
+      "--dns-name", managed.renewal.names,
+      "A name or address that the certificate is for, such as SERVICE.NAMESPACE.svc");
   command.add_option("--cert-secret", managed.secret, "The Secret that the replicas share")
       ->needs(registration, names)
       ->excludes(certificate);
   add_duration_flag(command, "--cert-lifetime", managed.renewal.leaf_lifetime,
-                    "Renewed when a third is left");
+                    "How long the certificate is valid; it is renewed when a third is left");
   add_duration_flag(command, "--ca-lifetime", managed.renewal.authority_lifetime,
-                    "Renewed when a third is left");
+                    "How long the CA is valid; it is renewed when a third is left");
   add_duration_flag(command, "--ca-grace-period", managed.renewal.grace_period,
                     "How long a new CA is published before it is used");
   add_account_flag(command, flags.account_folder);

@@ -45,7 +45,9 @@ void add_listen_flag(CLI::App& command, const std::string& name, ListenAddress& 
 
 void add_account_flag(CLI::App& command, std::string& folder) {
   folder = "/var/run/secrets/kubernetes.io/serviceaccount";
-  command.add_option("--service-account-dir", folder, "Holds token, ca.crt and namespace")
+  command
+      .add_option("--service-account-dir", folder,
+                  "The folder with the service account's files token, ca.crt and namespace")
       ->type_name("FOLDER")
       ->capture_default_str();
 }

@@ -102,10 +102,11 @@ Run define_top(CLI::App& command) {
   const auto flags = std::make_shared<TopFlags>();
   top::Query& query = flags->query;
   command.description("Show how full the /dev/shm of each pod is, fullest first");
-  auto* one =
-      command.add_option("-n,--namespace", query.namespace_name, "Default: kubectl's current one")
-          ->type_name("NAME")
-          ->check(must_not_be_empty);
+  auto* one = command
+                  .add_option("-n,--namespace", query.namespace_name,
+                              "The namespace to show; the default is kubectl's current one")
+                  ->type_name("NAME")
+                  ->check(must_not_be_empty);
   command.add_flag("-A,--all-namespaces", query.all_namespaces, "Show every namespace")
       ->excludes(one);
   command.add_option("-l,--selector", query.selector, "Show only pods with these labels")

@@ -26,7 +26,8 @@ struct VolumeFigure {
   Usage usage;
   std::optional<std::chrono::sys_seconds> measured;
   std::optional<std::chrono::sys_seconds> pod_started;
-  std::optional<Bytes> memory_limit;  ///< The largest of a container, unless the pod has none.
+  /// The largest memory limit of a container, unless the pod as a whole has no limit.
+  std::optional<Bytes> memory_limit;
   std::optional<Bytes> node_memory;
   /// The summary does not name a medium. This is set for a claim, and for a file system that has
   /// the capacity of one of the node's disks, or more than the node has memory.

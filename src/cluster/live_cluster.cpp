@@ -134,7 +134,7 @@ class ClusterReader {
     if (const auto object = get("/api/v1/namespaces/" + url_escape(name), "the namespace")) {
       snapshot_.add("Namespace", *object);
     } else if (snapshot_.caveats.back().contains("(NotFound)")) {
-      // Its list of pods was empty, which must not pass for a clean audit.
+      // A namespace that does not exist has no pods, which must not pass for a clean audit.
       throw std::runtime_error("there is no namespace " + in_quotes(name));
     }
   }

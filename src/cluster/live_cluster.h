@@ -13,8 +13,8 @@ struct Scope {
   bool read_release = true;  ///< A preview needs only the pods.
 };
 
-/// Reads a cluster through `kubectl get` alone. Only the pods are a must, and not being able to
-/// list them throws. Anything else that is refused becomes a caveat.
+/// Reads a cluster through `kubectl get` alone. It throws if it cannot list the pods. Anything else
+/// that is refused becomes a caveat.
 Snapshot read_cluster(const Kubectl& kubectl, const Scope& scope);
 
 /// Reads only what `standing_of` needs for one namespace. What is refused becomes a caveat.

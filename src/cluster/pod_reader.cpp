@@ -10,8 +10,8 @@
 namespace shm_injector::cluster {
 namespace {
 
-/// The controller, or what is known to stand behind it. Pods alone tell, so that no more rights
-/// are needed.
+/// The pod's controller, or the object that is known to stand behind that controller. This is
+/// worked out from the pod alone, so that the user needs no more permissions.
 Owner find_owner(JsonView metadata) {
   Owner owner{.kind = "Pod", .name = name_in(metadata["name"])};
   metadata["ownerReferences"].for_each_item([&](JsonView reference) {

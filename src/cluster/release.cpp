@@ -36,7 +36,8 @@ std::vector<const ConfigCarrier*> carriers_of(const Registration& registration,
   return carriers;
 }
 
-/// Ready pods tell what is in force: during a stuck rollout, the Deployment's is not.
+/// The configuration in force is that of the ready pods. During a stuck rollout, the Deployment has
+/// one that no replica uses.
 std::optional<Policy> policy_of(const Registration& registration, Snapshot& snapshot) {
   const auto say = [&](std::string_view problem) {
     snapshot.caveats.push_back(std::format("Webhook {}: {}.", registration.name, problem));

@@ -34,7 +34,7 @@ struct Release {
 /// configuration. Adds a caveat to the snapshot for each doubt about a release's settings.
 std::vector<Release> find_releases(Snapshot& snapshot, const std::optional<Policy>& preview);
 
-/// How the webhook stands to one namespace.
+/// Whether the webhook covers one namespace, and with which rules.
 struct Standing {
   Basis basis = Basis::kAssumed;
   /// Whether the webhook is called for it, and at which level. Unset if it is not, or if

@@ -13,7 +13,8 @@ Accelerators accelerators_of(const Container& container, const Rules& rules) {
   };
   for (const auto& [resource, amount] : container.extended_resources) {
     if (amount <= most.count) continue;
-    // Shares first: a wide glob such as huawei.com/Ascend* takes in a resource for memory too.
+    // Resources that count memory or cores are checked first, because a wide glob such as
+    // huawei.com/Ascend* matches those too.
     if (is_accelerator_share(resource)) {
       consider(1, resource);
     } else if (any_glob_matches(rules.accelerator_resources, resource)) {

@@ -9,7 +9,7 @@
 namespace shm_injector {
 
 struct Accelerators {
-  /// How sure we are. A claim may as well be for a network card.
+  /// How sure we are that the device is an accelerator. A DRA claim could be for a network card.
   enum class Evidence : std::uint8_t { kNone, kClaimed, kNamed };
 
   Evidence evidence = Evidence::kNone;

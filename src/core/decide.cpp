@@ -101,7 +101,8 @@ class VolumePlanner {
     }
   }
 
-  /// The table "The volume" in docs/behaviour.md, after the two rules that outrank it.
+  /// Follows the table "The volume" in docs/behaviour.md. Two rules come before that table: a
+  /// Notebook's Pod keeps its size, and the size annotation overrides any other size.
   void size_memory_volume(const Volume& volume, MadeBy made_by) {
     decision_.size = volume.size_limit;
     const SizedBy sized_by = who_sized(volume, applied_);
@@ -155,7 +156,8 @@ class VolumePlanner {
   void cap(const Volume& volume) {
     const auto name = in_quotes(volume.name);
     if (rules_.existing == Existing::kKeep) {
-      conclude(Reason::kUncappedKept, std::format("volume {} is kept, as capping is off", name));
+      conclude(Reason::kUncappedKept,
+               std::format("volume {} keeps no sizeLimit, as the setting existing is keep", name));
     } else if (!limit_) {
       leave_uncapped(Reason::kUncappedNoLimit,
                      std::format("container {} has no memory limit", in_quotes(main_.name)),
@@ -231,7 +233,8 @@ class VolumePlanner {
              std::format("containers that came later must share volume {}", in_quotes(ours.name)));
   }
 
-  /// Containers with no mount share one /dev/shm today, and must still.
+  /// Containers that mount nothing at /dev/shm share the default one, so they must all get our
+  /// volume in order to go on sharing.
   void mount_where_missing(const std::string& volume) {
     for (std::size_t i = 0; i < workload_.containers.size(); ++i) {
       const Container& container = workload_.containers[i];

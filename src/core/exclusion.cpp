@@ -19,7 +19,7 @@ bool is_steered_to(const Workload& workload, std::string_view key, std::string_v
   });
 }
 
-/// A list that also has Linux does not count: naming every system is a common habit.
+/// A pod that accepts Linux as well does not count, since many manifests name every system.
 bool is_windows(const Workload& workload) {
   const auto demands_windows = [](const NodeRequirement& requirement) {
     return (requirement.key == "kubernetes.io/os" || requirement.key == "beta.kubernetes.io/os") &&

@@ -14,7 +14,7 @@ struct Usage {
   Bytes used = 0;
   Bytes size = 1;
 
-  /// Nothing unless a file system could have this much in all and this much free.
+  /// The usage of a file system with this size and free space, or nothing if those are impossible.
   static std::optional<Usage> of(std::optional<Bytes> capacity, std::optional<Bytes> available);
 
   /// Rounded down.
@@ -37,8 +37,9 @@ struct Growth {
   [[nodiscard]] std::string first_steps() const;
 };
 
-/// Twice the size, or `at_least`. That is lowered to fit the bounds if half as much again still
-/// fits. Otherwise so little would be gained that the bounds have to rise.
+/// Suggests twice the present size, or `at_least` if that is more. The suggestion is lowered to fit
+/// the bounds if the result is still 1.5 times the present size. Otherwise so little would be
+/// gained that the bounds have to rise.
 Growth suggest_growth(Bytes size, const Bounds& bounds, Bytes at_least = 0);
 
 }  // namespace shm_injector

@@ -44,7 +44,7 @@ bool has_any_word(std::string_view name, const std::vector<std::string>& words) 
 std::optional<std::string_view> find_known_image(std::string_view image) {
   const PlatformData& data = platform_data();
   const auto repository = repository_of(image);
-  // Mirrors often drop the organisation too, so the last part is the steadiest.
+  // Mirrors often drop the organisation from a name, so its last part is the most reliable.
   const auto name = repository.substr(repository.rfind('/') + 1);
   const auto named = std::ranges::find_if(data.image_names,
                                           [&](const auto& known) { return name.contains(known); });

@@ -14,8 +14,8 @@ struct PlatformSelector {
   const LabelSelector* selector;
 };
 
-/// Each selector under its first key, which a matching pod must have. A pod has a few labels, so
-/// looking those up costs far less than trying every selector.
+/// Indexes each selector by its first key, which a matching pod must have. A pod has only a few
+/// labels, so looking those up costs far less than trying every selector.
 const auto& selectors_by_first_key() {
   static const auto index = [] {
     std::unordered_map<std::string_view, std::vector<PlatformSelector>> built;

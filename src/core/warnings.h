@@ -6,7 +6,7 @@
 #include "shm_injector/decision.h"
 #include "shm_injector/sizing.h"
 
-/// What we tell a workload's author. The API server passes on about 120 characters of each well.
+/// The warnings for a workload's author. Kubernetes asks that each stay near 120 characters.
 namespace shm_injector::warnings {
 
 /// A size at or over the limit, or not page-aligned.

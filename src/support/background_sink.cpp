@@ -8,7 +8,7 @@ namespace shm_injector::log {
 namespace {
 
 constexpr std::chrono::milliseconds kLongestWait{100};
-/// What a pipe holds.
+/// As many bytes as a pipe holds.
 constexpr std::size_t kBatchBytes = std::size_t{64} * 1024;
 /// About 5,000 decisions. Only a reader that has stalled lets this many pile up.
 constexpr std::size_t kMaxWaitingBytes = std::size_t{1024} * 1024;

@@ -37,7 +37,7 @@ std::vector<std::string> attribute_names(const std::filesystem::path& path) {
   if (!list && errno != ENOTSUP) cannot_keep("extended attributes");
   auto names =
       list.value_or("") | std::views::split('\0') | std::ranges::to<std::vector<std::string>>();
-  // The kernel's signatures are those of the old contents.
+  // The kernel's integrity signatures describe the old contents, so they must not be copied.
   std::erase_if(names, [](const std::string& name) {
     return name.empty() || name == "security.ima" || name == "security.evm";
   });

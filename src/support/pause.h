@@ -7,7 +7,7 @@
 
 namespace shm_injector {
 
-/// Sleeps, but no longer than until a stop is requested. False if one was.
+/// Sleeps until the time is up or a stop is requested. Returns false if a stop was requested.
 inline bool pause_for(const std::stop_token& stop, std::chrono::milliseconds duration) {
   std::mutex mutex;
   std::unique_lock lock(mutex);

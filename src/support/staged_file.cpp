@@ -25,7 +25,7 @@ StagedFile::StagedFile(const std::string& path)
   target_ = std::filesystem::canonical(path);
 }
 
-// Because it delegates, the destructor cleans up if this constructor throws.
+// This constructor delegates to another, so the destructor cleans up if it throws.
 StagedFile::StagedFile(const std::string& path, std::string_view contents) : StagedFile(path) {
   constexpr mode_t kPrivate = S_IRUSR | S_IWUSR;
   if (access("/proc/self/fd", X_OK) == 0) {

@@ -51,7 +51,7 @@ Metrics::Metrics(const std::string& version)
   family(prometheus::BuildGauge(), registry_, "build_info", "The version, as a label.")
       .Add({{"version", version}})
       .Set(1);
-  // So that an alert on its increase sees the first one.
+  // The series must exist at zero, or an alert on its increase would miss the first event.
   for (const char* reason : {"too-many", "evicted"}) refused_connections_.Add({{"reason", reason}});
 }
 

@@ -51,7 +51,7 @@ class Metrics {
   prometheus::Gauge& open_connections_;
   prometheus::Gauge& ready_;
   std::mutex mutex_;
-  /// Finding a series by its labels costs more than the decision that it counts.
+  /// A cache, because finding a series by its labels costs more than the decision that it counts.
   std::map<std::tuple<std::optional<WorkloadKind>, Outcome, Reason>, prometheus::Counter*> answers_;
 };
 

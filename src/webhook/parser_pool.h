@@ -22,7 +22,8 @@ class ParserPool {
     if (body_size > limits::kParsedAlone) {
       const std::scoped_lock only_one(large_mutex_);
       auto result = use(large_parser_);
-      // Fresh pages cost more than the parsing, so only the rare huge buffers are given back.
+      // Getting new memory costs more than the parsing does, so only the rare huge buffers are
+      // freed.
       if (body_size > limits::kMiB) large_parser_ = JsonParser();
       return result;
     }

@@ -20,7 +20,7 @@ struct Verdict {
   Workload workload;
 };
 
-/// For the envelope, where an odd field must not stop us from answering.
+/// Reads a field of the review itself, where an odd value must not stop us from answering.
 std::string_view text_at(JsonView value, std::initializer_list<std::string_view> path) {
   for (const auto key : path) value = value.is_object() ? value[key] : JsonView();
   return value.is_string() ? value.string() : "";
@@ -74,7 +74,7 @@ Verdict judge(JsonView request, const Subject& subject, const Rules& rules) {
 
 Outcome outcome_of(const Decision& decision, Mode mode) {
   if (decision.changes.empty()) return Outcome::kUnchanged;
-  // Even the kill switch must not restart a running notebook.
+  // Even report mode must not restart a running notebook.
   const bool applies = mode == Mode::kApply || decision.reason == Reason::kRestored;
   return applies ? Outcome::kPatched : Outcome::kReported;
 }

@@ -8,7 +8,7 @@
 namespace shm_injector {
 namespace {
 
-/// Names and codes alone. Most sentences quote the object, so they stay out of the log.
+/// Logs only names and codes. Most sentences quote the object, so they stay out of the log.
 void log_decision(const Answer& answer) {
   const auto& [subject, decision, outcome, body] = answer;
   const bool unreadable = decision.reason == Reason::kUnreadable;

@@ -64,7 +64,8 @@ class Service {
     log::info("draining", {{"connections", std::to_string(webhook_.open_connections())}});
     bool hurry = signals_.wait(std::min(options_.drain_delay, options_.drain_timeout));
     webhook_.stop_accepting();
-    // No handshake is to come, and a Secret emptied on purpose must not get our keys back.
+    // No more handshakes will come, so stop keeping the certificates. Otherwise we would write our
+    // keys back into a Secret that someone emptied on purpose.
     managed_.reset();
     log::info("waiting for connections to end");
     // Wait at least once: a connection accepted just now may not have been counted yet.
@@ -107,7 +108,7 @@ class Service {
   std::optional<tls::FileCertificates> from_files_;
   std::optional<tls::ManagedCertificates> managed_;
   tls::Context tls_;
-  // Last, so that their threads end before anything that they use.
+  // These are declared last, so that their threads end before anything that they use.
   HttpServer webhook_;
   HttpServer ops_;
 };

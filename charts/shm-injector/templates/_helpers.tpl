@@ -5,8 +5,8 @@
 {{- end -}}
 
 {{/*
-The name of everything cluster-wide. Configurations run in the order of their names, and "zz" lets
-other injectors add their containers and their own /dev/shm first.
+The name of every cluster-wide resource. The API server calls webhook configurations in the order of
+their names, so "zz" lets other injectors add their containers and their own /dev/shm first.
 */}}
 {{- define "shm-injector.clusterName" -}}
 zz-{{ include "shm-injector.fullname" . }}
@@ -36,15 +36,15 @@ zz-{{ include "shm-injector.fullname" . }}
 {{- .Values.hostNetwork.enabled | ternary .Values.hostNetwork.ports .Values.ports | toYaml -}}
 {{- end -}}
 
-{{/* "shm-injector audit" finds a release by these, so the name ignores the overrides. */}}
+{{/* "shm-injector audit" finds a release by these labels, so they ignore nameOverride and fullnameOverride. */}}
 {{- define "shm-injector.selectorLabels" -}}
 app.kubernetes.io/name: shm-injector
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end -}}
 
 {{/*
-Labels and annotations, from a dict of "root" and, optionally, "labels" and "annotations". Of two
-values for a key, the chart's own wins over the resource's, and that over the common one.
+Labels and annotations, from a dict of "root" and, optionally, "labels" and "annotations". If a key
+is given twice, the chart's own value comes first, then the resource's, and then the common one.
 */}}
 {{- define "shm-injector.labelsAndAnnotations" -}}
 {{- $root := .root -}}
@@ -83,8 +83,8 @@ label, and then there is only the lowest level, which config.match can widen.
 {{- end -}}
 
 {{/*
-From a dict of "root" and "level". Excluding our own namespace lets the replicas start even under
-failurePolicy Fail.
+The namespaceSelector for one level, from a dict of "root" and "level". It excludes our own namespace,
+so that the replicas can start even under failurePolicy Fail.
 */}}
 {{- define "shm-injector.namespaceSelector" -}}
 {{- $given := .root.Values.webhook.namespaceSelector -}}

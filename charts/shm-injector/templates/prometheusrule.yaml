@@ -10,7 +10,7 @@ spec:
     - name: shm-injector
       rules:
         - alert: ShmInjectorFailingOpen
-          # The counter is born at its first failure, which increase() cannot see.
+          # The counter does not exist until the first failure, so increase() alone would miss that one.
           expr: |-
             sum by (name) (
               ({{ $failures }} unless {{ $failures }} offset 10m)

@@ -42,7 +42,7 @@ class Setting {
 
   /// Throws "line 3: size.percent " and the problem.
   [[noreturn]] void fail(std::string_view problem) const;
-  /// The same for "must be `expected`, not" what it is.
+  /// Throws in the same way, and says that the value must be `expected` and what it is instead.
   [[noreturn]] void fail_expecting(std::string_view expected) const;
 
  private:

@@ -9,10 +9,10 @@
 
 namespace shm_injector {
 
-/// What a JSON pointer gains by going into `key`: a slash, and the key escaped.
+/// The step that a JSON pointer takes into `key`: a slash, and then the escaped key.
 std::string pointer_step(std::string_view key);
 
-/// JSON pointers to the two halves of a workload within its document.
+/// JSON pointers to a workload's metadata and to its pod spec, within its document.
 struct WorkloadPointers {
   std::string metadata;
   std::string pod_spec;

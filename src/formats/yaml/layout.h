@@ -14,7 +14,8 @@ namespace shm_injector::yaml {
 /// Writes new values the way that the text around them is written.
 class Layout {
  public:
-  /// Takes up the habits of a map. Called from the root down, so that the nearest map wins.
+  /// Learns the indentation and style of a map. Call it for each map from the root down, so that
+  /// the nearest map decides.
   void learn_from(const SourceText& source, const Node& map);
 
   [[nodiscard]] std::string new_line(std::string_view indentation) const;

@@ -32,7 +32,8 @@ Edits append_to_block(const SourceText& source, const Layout& layout, const Node
   const bool like_last_item = !collection.items.empty() && collection.items.back().is_flow;
   const std::string entry = key ? layout.block_field(*key, value, column)
                                 : layout.block_item(value, column, like_last_item);
-  // The break comes first, so that a file with no final one stays so.
+  // The line break goes before the new text, so that a file with no final line break still has
+  // none.
   return {insertion(end_of_block(source, collection),
                     layout.new_line(std::string(column, ' ')) + entry)};
 }

@@ -30,7 +30,7 @@ bool from_utf16(std::string_view bytes, Encoding encoding, std::string& utf8) {
   return valid * 2 == bytes.size();
 }
 
-/// What is well-formed text, and yet not YAML.
+/// Looks for characters that are well-formed text, but that YAML forbids.
 std::expected<void, Error> check_characters(std::string_view text) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     const auto fail = [&](std::string cause) {

@@ -104,7 +104,8 @@ class Editor {
   }
 
   std::optional<Error> splice() {
-    // Where collections end together, the inner one, which starts later, must be served first.
+    // Where two collections end at the same place, the inner one, which starts later, must get its
+    // new text first.
     std::vector<std::pair<const TextEdit*, const Addition*>> edits;
     for (const auto& [begin, addition] : std::views::reverse(additions_)) {
       for (const TextEdit& edit : addition.edits) edits.emplace_back(&edit, &addition);

@@ -42,7 +42,7 @@ BodyBudget::Body& BodyBudget::choose_to_drop(Body& asking, Time now) {
     return body != &asking && body->is_arriving() && now - body->last_progress_ >= limits::kStall;
   });
   if (stalled != bodies_.end()) return **stalled;
-  // The oldest can then always finish, however many others arrive.
+  // Dropping the newest lets the oldest body finish, however many others arrive.
   return **std::ranges::find_if(bodies_ | std::views::reverse, [&](const Body* body) {
     return body == &asking || body->is_arriving();
   });

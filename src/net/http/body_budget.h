@@ -27,7 +27,7 @@ class BodyBudget {
     /// False if this body has been dropped, now or earlier.
     bool append(std::string_view bytes, Time now = std::chrono::steady_clock::now());
 
-    /// Only once all `length` bytes are appended. From then on the body is never dropped.
+    /// Call this only once all `length` bytes are appended. From then on the body is never dropped.
     [[nodiscard]] std::string_view text() const { return text_; }
 
    private:

@@ -44,15 +44,16 @@ class Connection final : public httplib::Stream {
   void stop_reading() { reading_ = false; }
   [[nodiscard]] bool is_reading() const { return reading_; }
 
-  /// Says goodbye, then discards what the peer is still sending. Closing with unread bytes would
-  /// reset the connection, and the peer would lose the reply that tells it why.
+  /// Ends our half of the connection, then discards what the peer is still sending. Closing with
+  /// unread bytes would reset the connection, and the peer would lose the reply that tells it why.
   void linger();
 
   // Any thread may call these three.
   [[nodiscard]] Activity activity(std::chrono::steady_clock::time_point now) const;
   /// Makes every read and write fail from now on.
   void cut() const;
-  /// Cuts it to make room for another. False, and no cut, if its wait is already over.
+  /// Cuts the connection to make room for another. If it is no longer waiting for its peer, this
+  /// does nothing and returns false.
   bool evict();
 
   [[nodiscard]] Fault fault() const { return evicted_ ? Fault::kEvicted : fault_; }

@@ -12,14 +12,15 @@ namespace shm_injector {
 
 /// Gives each connection a thread, up to a cap. In cpp-httplib's own pool a connection can wait for
 /// a worker that an idle one holds, and the API server keeps 25 of them idle. A few workers on
-/// epoll would be no better: the library blocks, so as many slow peers would stop the server.
+/// epoll would not do either, because the library blocks, so a few slow peers would stop the
+/// server.
 class ConnectionThreads final : public httplib::TaskQueue {
  public:
   /// `evict_one` makes some connection end, or returns false if none can be spared.
   ConnectionThreads(std::size_t cap, std::function<bool()> evict_one,
                     std::function<void()> on_refused);
 
-  /// False, and the library closes the socket, if there is no thread to be had.
+  /// Returns false if no thread can be had, and the library then closes the socket.
   bool enqueue(std::function<void()> serve) override;
 
   /// Returns once every connection has ended.

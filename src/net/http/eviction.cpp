@@ -9,7 +9,7 @@
 namespace shm_injector {
 namespace {
 
-/// The highest goes first.
+/// The connection with the highest rank is closed first.
 enum class Rank : std::uint8_t {
   kKept,
   kJustOpened,
@@ -22,7 +22,7 @@ enum class Rank : std::uint8_t {
 Rank rank_of(const Activity& connection, bool unused_are_many) {
   if (!connection.is_waiting) return Rank::kKept;
   const bool is_stalled = connection.elapsed >= limits::kStall;
-  // A burst from the API server is a few unused connections too, and must not evict itself.
+  // A burst from the API server also opens unused connections, which must not evict each other.
   if (!connection.has_served)
     return is_stalled || unused_are_many ? Rank::kUnused : Rank::kJustOpened;
   if (connection.is_idle)

@@ -9,11 +9,11 @@ namespace shm_injector {
 
 /// What a connection is doing at the moment when another needs its place.
 struct Activity {
-  bool is_waiting = false;   ///< For its peer, and not for our own work.
+  bool is_waiting = false;   ///< It waits for its peer, and not for our own work.
   bool is_idle = false;      ///< Between two requests.
   bool has_served = false;   ///< It has carried a request that got a 200.
   bool is_favoured = false;  ///< Its requests name the client that the server is for.
-  /// Since its present handshake, request, reply or idleness began.
+  /// The time since its present handshake, request, reply or idleness began.
   std::chrono::steady_clock::duration elapsed{};
 };
 

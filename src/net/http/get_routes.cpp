@@ -11,7 +11,8 @@ using httplib::Request;
 using httplib::Response;
 using enum httplib::Server::HandlerResponse;
 
-/// Before routing, since the library would read a body into memory even where no route wants it.
+/// This runs before routing, since the library would read a body into memory even where no route
+/// wants it.
 httplib::Server::HandlerResponse refuse_others(const std::vector<std::string>& paths,
                                                const Request& request, Response& response) {
   if (!std::ranges::contains(paths, request.path)) {

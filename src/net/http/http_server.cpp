@@ -63,7 +63,7 @@ std::optional<FaultRefusal> refusal_for(const Connection& connection) {
   std::unreachable();
 }
 
-/// Names the cause where the library, which gives no body, has only seen a read fail.
+/// Gives a refusal its cause. The library has only seen a read fail, and would send no body.
 void explain_refusal(const httplib::Request& /*request*/, httplib::Response& response) {
   if (const auto refusal = refusal_for(*current_connection); refusal && refusal->status != 0) {
     refuse(response, refusal->status, refusal->cause);
@@ -134,7 +134,7 @@ ListenAddress HttpServer::start(ListenAddress address) {
                     errno == 0 ? "the host is unknown" : std::generic_category().message(errno)));
   }
   acceptor_ = std::jthread([this] { failed_ = !listen_after_bind(); });
-  // Until then a stop would be lost.
+  // A stop that came before the server was running would be lost.
   wait_until_ready();
   address.port = port;
   return address;

@@ -20,8 +20,9 @@ namespace shm_injector {
 /// Ends an exchange with a status and a one-line cause. The connection then closes.
 void refuse(httplib::Response& response, int status, std::string_view cause);
 
-/// cpp-httplib's parsing and routing over our own connections: a thread each up to a cap, past
-/// which idle ones give way, deadlines on whole transfers, and an end that loses no request.
+/// Runs cpp-httplib's parsing and routing over our own connections. Each connection has a thread,
+/// up to a cap past which idle connections give way to new ones. Each whole transfer has a
+/// deadline, and the server can stop without losing a request.
 class HttpServer final : public httplib::Server {
  public:
   struct Options {

@@ -63,7 +63,7 @@ class PostHandler {
  public:
   explicit PostHandler(PostRoutes routes) : routes_(std::move(routes)) {}
 
-  /// True if it did refuse.
+  /// Returns true if the request was refused.
   bool refuse_by_headers(const Request& request, Response& response) const {
     const auto refusal = check_headers(request, routes_);
     if (refusal) send(*refusal, response);
@@ -119,7 +119,7 @@ class PostHandler {
   }
 
   PostRoutes routes_;
-  // Apart, so that large bodies cannot crowd out ordinary ones.
+  // Large bodies have a budget of their own, so that they cannot crowd out ordinary ones.
   BodyBudget medium_{limits::kMediumBodyBudget};
   BodyBudget large_{limits::kLargeBodyBudget};
 };

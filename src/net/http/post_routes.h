@@ -18,7 +18,7 @@ struct PostRoutes {
   /// Told of each request that gets no reply from `answer`. `reason` is a fixed code.
   std::function<void(std::string_view reason, std::string_view cause)> on_refused =
       [](auto /*reason*/, auto /*cause*/) {};
-  /// That code for a body that is empty, or that `answer` cannot read.
+  /// The `reason` for a body that is empty, or that `answer` cannot read.
   std::string_view bad_body_reason;
 };
 

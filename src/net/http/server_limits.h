@@ -12,7 +12,8 @@ inline constexpr std::size_t kMiB = 1024 * kKiB;
 
 /// The API server stores objects of up to 3 MiB, and the review of an update holds two.
 inline constexpr std::size_t kMaxBody = 7 * kMiB;
-/// Past this a body is parsed alone, since its parsed form can be 13 times its size.
+/// Bodies larger than this are parsed one at a time, since the parsed form of a body can be 13
+/// times its size.
 inline constexpr std::size_t kParsedAlone = 64 * kKiB;
 /// Past this a body is large, and has a budget apart from the others.
 inline constexpr std::size_t kLargeBody = 256 * kKiB;
@@ -22,16 +23,17 @@ inline constexpr std::size_t kLargeBodyBudget = 2 * kMaxBody;
 inline constexpr std::size_t kMediumBodyBudget = 8 * kMiB;
 inline constexpr std::size_t kParsers = 4;
 
-/// The API server's are about 40 and 200 bytes, plus any token. Each query parameter of three
-/// bytes takes a hundred once parsed, hence the tighter first line.
+/// The API server's request line has about 40 bytes, and its headers about 200 plus any token. The
+/// line has the tighter limit because each query parameter of three bytes takes a hundred once it
+/// is parsed.
 inline constexpr std::size_t kMaxRequestLine = 512;
 inline constexpr std::size_t kMaxHeaders = 8 * kKiB;
 
-/// Three API servers park 75 connections, and a burst opens one for each call in flight.
+/// Three API servers keep 75 connections idle, and a burst opens one for each call in flight.
 inline constexpr std::size_t kDefaultMaxConnections = 512;
 /// A probe or a scrape always finds room, since idle connections give way to it.
 inline constexpr std::size_t kMaxOpsConnections = 64;
-/// Finite, so that connections spread to new replicas.
+/// Connections end after this many requests, so that the load spreads to new replicas.
 inline constexpr std::size_t kRequestsPerConnection = 10'000;
 
 /// When connections or memory run short, a peer that has kept us waiting this long gives way. The
@@ -39,8 +41,8 @@ inline constexpr std::size_t kRequestsPerConnection = 10'000;
 inline constexpr std::chrono::seconds kStall{1};
 /// For a whole handshake, a whole request or a whole reply, however steadily its bytes trickle.
 inline constexpr std::chrono::seconds kTransferDeadline{10};
-/// Longer than the API server's 90 s, so that it closes first: it does not retry a POST that
-/// crosses our close.
+/// This is longer than the API server's 90 s, so that the API server closes first. It does not
+/// retry a POST that it sent just as we closed.
 inline constexpr std::chrono::seconds kIdleTimeout{120};
 inline constexpr std::chrono::seconds kOpsIdleTimeout{5};
 

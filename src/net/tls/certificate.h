@@ -27,7 +27,8 @@ class Certificate {
   [[nodiscard]] std::string pem() const;
   [[nodiscard]] Time not_before() const;
   [[nodiscard]] Time not_after() const;
-  /// One from the future, made where the clock is ahead, is as useless as an expired one.
+  /// A certificate that is not yet valid, because it was made where the clock is ahead, is as
+  /// useless as an expired one.
   [[nodiscard]] bool is_valid_at(Time now) const {
     return not_before() <= now && now < not_after();
   }
@@ -48,7 +49,8 @@ class KeyPair {
  public:
   KeyPair(std::vector<Certificate> chain, std::shared_ptr<EVP_PKEY> key);
 
-  /// Checks the pair whole. The error says which half is wrong, and never quotes either.
+  /// Checks the certificate and the key together. The error says which is wrong, and quotes
+  /// neither.
   static std::expected<KeyPair, std::string> parse(std::string_view certificate_pem,
                                                    std::string_view key_pem);
 

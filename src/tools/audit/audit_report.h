@@ -28,9 +28,10 @@ struct Finding {
   Owner owner;
   std::vector<std::string> pods;
   Risk risk;
-  Reach reach;  ///< It is the cause only if the webhook fixes the risk.
+  Reach reach;  ///< This explains the risk only if the webhook would have fixed it.
   Fix fix;
-  cluster::Health health = cluster::Health::kFine;  ///< Told only of pods with the default size.
+  /// Set only for pods that have the default size.
+  cluster::Health health = cluster::Health::kFine;
 
   /// The risk and its cause, as a sentence.
   [[nodiscard]] std::string detail() const;

@@ -56,7 +56,8 @@ std::optional<std::string> find_near_miss(const LabelRequirement& requirement,
                                           const Namespace& in) {
   if (!wants_label(requirement)) return std::nullopt;
   const auto gist = gist_of(requirement.key);
-  // Any value may be a try at opting in. Of a team's name, only another spelling is.
+  // Any value of our label may be an attempt to opt in. For another label, such as a team's name,
+  // only another spelling of the right value is one.
   const auto was_meant = [&](std::string_view value) {
     return std::ranges::any_of(requirement.values, [&](const auto& wanted) {
       return wanted == "true" || requirement.key == keys::kEnabled
@@ -129,11 +130,13 @@ Reach explain_inside(const Pod& pod, const Namespace* in, const Release& release
             "the call failed"};
   }
   if (release.basis == Basis::kAssumed) {
-    return {Cause::kUnknown, "the namespace has opted in, but the webhook could not be looked for"};
+    return {Cause::kUnknown,
+            "the namespace has opted in, but whether the webhook is installed could not be seen"};
   }
   if (pod.created.empty() || pod.created == opted_in.latest || pod.created == registered) {
     return {Cause::kUnknown,
-            "the pod came just before the webhook applied here, or the call failed"};
+            "the pod was made just before the webhook began to cover its namespace, or the call "
+            "failed"};
   }
   if (entry.has_match_conditions) {
     return {Cause::kUnknown, "the webhook's matchConditions left the pod out, or the call failed"};
@@ -219,7 +222,7 @@ Reach find_reach(const Pod& pod, const Namespace* in, const Release& release, Le
   if (!reach.is_attainable()) return reach;
   if (is_too_low && reach.cause != Cause::kNotInstalled && reach.cause != Cause::kPreview) {
     reach = {Cause::kLevelTooLow,
-             std::format("the namespace is at the level {}, and the pod is ML only from {}",
+             std::format("the namespace is at the level {}, and the pod needs the level {}",
                          level_name(present->level), level_name(needed))};
   }
   for (const auto& requirement : missing) reach.labels.push_back(label_argument(requirement));

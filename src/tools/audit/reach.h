@@ -35,7 +35,7 @@ enum class Cause : std::uint8_t {
 
 std::string_view code_of(Cause cause);
 
-/// How a release stands to one pod.
+/// Whether a release's webhook is called for one pod, and if it is not, why not.
 struct Reach {
   Cause cause = Cause::kUnknown;
   std::string sentence;  ///< In lower case, with no full stop.

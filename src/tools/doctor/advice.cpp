@@ -24,7 +24,7 @@ std::vector<Fix> raise_open_files(const Situation& situation) {
   const auto soft = situation.seen.open_files;
   const bool has_room = !hard || hard > soft;
   if (has_room) {
-    add({}, "Raise the limit in the shell that starts the job:",
+    add({}, "Raise the open-file limit in the shell that starts the job:",
         hard && soft < kAmpleOpenFiles
             ? std::format("ulimit -n {}", std::min(*hard, kAmpleOpenFiles))
             : "ulimit -n \"$(ulimit -Hn)\"");

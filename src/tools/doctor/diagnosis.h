@@ -8,7 +8,8 @@
 
 namespace shm_injector::doctor {
 
-/// What a sign says about the size of /dev/shm. An earlier one outranks a later one as the verdict.
+/// What a finding says about the size of /dev/shm. The verdict is the first of these kinds that any
+/// finding has.
 enum class Kind : std::uint8_t {
   kTooSmall,
   kNotSize,   ///< Shared memory failed, and more of it would not help.
@@ -40,7 +41,7 @@ enum class Platform : std::uint8_t {
   kHost,
 };
 
-/// One sign, from a log, a container or a pod's spec.
+/// One thing that doctor found in a log, a container or a pod's spec.
 struct Finding {
   std::string_view code;  ///< Stable. docs/troubleshooting.md explains each.
   Kind kind = Kind::kNote;

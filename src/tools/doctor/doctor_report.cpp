@@ -102,7 +102,7 @@ std::string describe_limits(const Evidence& evidence) {
       "their process dies. Run doctor again while the job runs{}.",
       seen->used ? "That rules out a /dev/shm that has the default 64Mi, is full or cannot be "
                    "written right now."
-                 : "That rests on little, since the use of /dev/shm could not be seen.",
+                 : "That is uncertain, since the use of /dev/shm could not be seen.",
       evidence.log ? "" : ", or give it the job's log");
 }
 
@@ -127,7 +127,7 @@ Report diagnose(Evidence evidence, const Kubectl& kubectl) {
     report.platforms = {evidence.pod->platform};
     report.caveats = evidence.pod->caveats;
   }
-  // What did go wrong outranks what could.
+  // A failure in the log counts for more than a risk that was seen in the container.
   report.verdict = gravest(report.findings);
   if (const Observation* seen = evidence.seen()) add(check(*seen));
   if (!report.verdict) report.verdict = gravest(report.findings);

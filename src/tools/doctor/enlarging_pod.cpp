@@ -9,7 +9,7 @@
 namespace shm_injector::doctor {
 namespace {
 
-/// Capitals stand for the names of a pod that was not examined.
+/// If no pod was examined, words in capitals stand in for its names.
 const PodExam& any_pod() {
   static const PodExam pod{.target = {.namespace_name = "NAMESPACE"}, .notebook = "NOTEBOOK"};
   return pod;

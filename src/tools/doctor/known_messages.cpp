@@ -38,7 +38,7 @@ const Phrases kHint = {"if /dev/shm", "if you see",         "if you get",    "if
 const Phrases kGuess = all_of({kHint, {"to avoid", "may be", "might be", "may not", "might not"}});
 /// A GPU has "shared memory" of its own, on the chip.
 const Phrases kOnGpu = {"cuda*", "gpu", "kernel", "smem", "per block", "hardware limit"};
-/// Cleaning up what is gone already.
+/// Words of a clean-up that fails only because the file is already gone.
 const Phrases kTidying = {"resource_tracker", "rm: cannot remove", "ls: cannot access", "mkdir:"};
 
 const OtherCauses kWhyWorkerDied{

@@ -19,11 +19,11 @@ struct OtherCauses {
   const Finding* finding = nullptr;  ///< Reported at the cause, in place of the vague message.
 };
 
-/// Where the system's error stands, for a message that it decides.
+/// Where to look for the system's error, for a message whose meaning depends on that error.
 enum class ErrnoPlace : std::uint8_t {
   kNotRead,
   kSameLine,
-  kNextLine,   ///< Or before it, since a console may or may not wrap the message.
+  kNextLine,   ///< On the next line at the latest, since a console may wrap the message.
   kParagraph,  ///< At the end of a long message.
   kException,  ///< In the exception that ends this traceback.
 };
@@ -34,20 +34,24 @@ struct KnownMessage {
   Phrases unless;                  ///< Words on the same line that make it something else.
   const Finding* alone = nullptr;  ///< What it means with no system error. Null for nothing.
   ErrnoPlace errno_place = ErrnoPlace::kNotRead;
-  const Finding* no_space = nullptr;     ///< What it means with ENOSPC.
-  const Finding* other_errno = nullptr;  ///< With any other. Null leaves that to the SystemError.
+  const Finding* no_space = nullptr;  ///< What it means with ENOSPC.
+  /// What it means with any other error. If this is null, the SystemError decides.
+  const Finding* other_errno = nullptr;
   const OtherCauses* other_causes = nullptr;
 };
 
-/// A line shows the first of these that it has, so the clearest come first.
+/// A line gets the first of these messages that it matches, so the clearest come first.
 const std::vector<KnownMessage>& known_messages();
 
 /// Words that are no finding, but help to read the lines around them.
 struct Landmarks {
   Phrases traceback;
-  Phrases aftermath;     ///< Marks an exception that any worker's death brings on.
-  Phrases before_size;   ///< A size of /dev/shm, or one asked of it, follows anywhere in a log.
-  Phrases before_bytes;  ///< The same, but only in a known message or beside /dev/shm.
+  Phrases aftermath;  ///< Marks an exception that any worker's death brings on.
+  /// Words that are followed by a size of /dev/shm, or by a size that was asked of it, wherever
+  /// they stand in a log.
+  Phrases before_size;
+  /// Words that are followed by such a size only in a known message, or beside /dev/shm.
+  Phrases before_bytes;
   Phrases mount_point;
   Phrases df_heading;
   Phrases df_in_kibibytes;

@@ -56,8 +56,9 @@ void observe_shm(const fs::path& shm, Observation& seen) {
   count_leftovers(shm, seen);
 }
 
-/// Any ancestor's limit binds too. And a container may be told its path on the host while it has
-/// only its own cgroup mounted, which the walk then reaches last.
+/// Walks up from the process's cgroup, because the limit of any ancestor applies too. A container
+/// may be told its path on the host while it has only its own cgroup mounted. The walk then reaches
+/// that cgroup last.
 void observe_cgroup(const fs::path& mount, fs::path group, const char* limit_file,
                     const char* events_file, Observation& seen) {
   for (group = group.relative_path();; group = group.parent_path()) {

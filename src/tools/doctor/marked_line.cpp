@@ -93,7 +93,7 @@ std::optional<Mention> MarkedLine::mention_of(const KnownMessage& message) const
     if (words->begin >= hit->end) rest = rest.substr(0, words->begin - hit->end);
     break;
   }
-  // In a copy out of /dev/shm, the error is about the other file.
+  // If a file was being copied out of /dev/shm, the error is about the destination.
   if (message.alone == nullptr && names_other_path(rest)) return std::nullopt;
   return mention;
 }

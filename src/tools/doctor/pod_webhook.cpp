@@ -79,7 +79,8 @@ PodWebhook judge_webhook(const Workload& pod, const Standing& standing) {
     webhook.usual_size = sizing.size;
     webhook.requested_size = sizing.from_annotation ? sizing.requested.value_or(0) : 0;
   }
-  // Default settings that stand in for unread ones promise nothing about a pod that has its size.
+  // If the real settings could not be read, the defaults cannot tell us that a pod which already
+  // has a size would get another.
   if (standing.policy_is_known || !was_changed) {
     webhook.offered_size = decide(pod, rules).size.value_or(0);
   }

@@ -27,9 +27,10 @@ struct PodWebhook {
   bool is_installed = false;        ///< False if that is not known.
   bool namespace_is_known = false;  ///< Whether its labels were read.
   Bytes usual_size = 0;             ///< What the sizing rules give such a pod.
-  Bytes offered_size = 0;           ///< What its successor gets, once reached. Zero for no volume.
-  Bytes requested_size = 0;         ///< What its annotation asks for, or zero.
-  std::optional<Bytes> max_size;    ///< `size.max`, if it is known.
+  /// What a new pod like this one gets once the webhook is called for it. Zero means no volume.
+  Bytes offered_size = 0;
+  Bytes requested_size = 0;       ///< What its annotation asks for, or zero.
+  std::optional<Bytes> max_size;  ///< `size.max`, if it is known.
 };
 
 PodWebhook judge_webhook(const Workload& pod, const cluster::Standing& standing);

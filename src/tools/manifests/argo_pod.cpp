@@ -99,7 +99,8 @@ void ArgoPod::add_extra_containers(const char* key, Node& list) {
   }
 }
 
-/// The template's own come first. Of the workflow's, the pod has those that it mounts.
+/// The template's own volumes come first. Of the workflow's volumes, the pod has those that it
+/// mounts.
 Node ArgoPod::volumes() const {
   std::set<std::string_view> wanted;
   for (const char* key : {"initContainers", "containers"}) {

@@ -96,7 +96,8 @@ std::string why_not_patched(const cluster::Standing& standing,
                "leaves the pod alone";
 }
 
-/// From the webhook's own record, which holds whatever its configuration is.
+/// Reads the result from the webhook's own annotations, which are right whatever its configuration
+/// is.
 void report_patch(const Workload& admitted, const Applied& applied, WorkloadReport& report) {
   using enum Applied::Verb;
   report.reason = reason_code(applied.verb == kAdded    ? Reason::kAdded

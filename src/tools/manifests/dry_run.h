@@ -22,7 +22,8 @@ class DryRunner {
 
   const std::string& current_namespace();
 
-  /// As far as this user may read it. The dry run needs none of it, and only its wording gains.
+  /// As much of the installation as this user may read. The dry run does not need it, but its
+  /// messages are more exact with it.
   const cluster::Standing& standing(const std::string& namespace_name);
 
   /// Fills in the report, and returns the pod as it was admitted.

@@ -20,7 +20,8 @@ struct TemplateFault {
 struct TemplateReading {
   /// A quantity that could not be read counts as 1, which is enough to tell whether it is ML.
   Workload workload;
-  bool has_spec = true;  ///< False if even so only the labels and annotations could be read.
+  /// False if the spec could not be read at all, so that only the labels and annotations are known.
+  bool has_spec = true;
   std::string pod_json;  ///< Its `metadata` and `spec`, without the controller's labels.
   std::optional<TemplateFault> fault;
   std::vector<std::string> notes;  ///< One for each size that came from a parameter's default.

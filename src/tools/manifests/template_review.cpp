@@ -32,7 +32,7 @@ void add_notes(const PodTemplate& pods, const Rules& rules, Actor actor, Workloa
   const std::string& kind = pods.object.kind;
   if (kind.ends_with("ServingRuntime") || kind.ends_with("TrainingRuntime")) {
     report.notes.emplace_back(
-        "what uses this runtime may replace the resources that its size follows");
+        "a workload that uses this runtime may set other resources, and then needs another size");
   }
   if (actor != Actor::kWebhook) return;
   if (report.namespace_name == "kube-system") {

@@ -14,7 +14,7 @@ enum class Actor : std::uint8_t { kWebhook, kAuthor };
 
 struct TemplateReview {
   WorkloadReport report;
-  /// To the template's document. Only the author has one.
+  /// The JSON patch for the template's document. It is made only when the author makes the change.
   nlohmann::json patch = nlohmann::json::array();
 };
 

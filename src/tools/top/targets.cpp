@@ -21,7 +21,8 @@ std::set<std::string_view> running_containers(JsonView pod) {
   return names;
 }
 
-/// Empty for the runtime's default, and nothing for what is not the pod's own memory.
+/// The name of the volume at /dev/shm. It is empty for the runtime's default, and there is none if
+/// /dev/shm is not the pod's own memory.
 std::optional<std::string> volume_seen_by(const Container& container, const Workload& workload) {
   const Mount* mount = container.shm_mount();
   if (mount == nullptr) {

@@ -19,7 +19,7 @@
 namespace shm_injector::top {
 namespace {
 
-/// How the webhook stands to each namespace. Most runs never need it, so it is read on demand.
+/// The webhook's rules for each namespace. Most runs never need them, so they are read on demand.
 class Standings {
  public:
   explicit Standings(const Query& query) : query_(query) {}

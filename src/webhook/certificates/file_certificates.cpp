@@ -18,7 +18,8 @@ std::expected<KeyPair, std::string> check_servable(const KeyPair& pair, Certific
     return std::unexpected(
         std::format("the certificate expired at {:%FT%TZ}", certificate.not_after()));
   }
-  // With nothing better to serve, a clock that is a little behind must not stop the start.
+  // At start-up there is no other certificate to serve, so a clock that is a little behind must not
+  // stop the server.
   if (store.current() && !certificate.is_valid_at(current_time())) {
     return std::unexpected(
         std::format("the certificate is not valid until {:%FT%TZ}", certificate.not_before()));

@@ -12,7 +12,7 @@ using std::chrono::steady_clock;
 
 constexpr auto kTick = 250ms;
 constexpr auto kRetryDelay = 1s;
-/// For changes that a watch on a dead connection never reports.
+/// Polling finds the changes that a watch would miss if its connection had died.
 constexpr auto kResyncInterval = 10s;
 /// Bounds our calls if another client keeps undoing our writes.
 constexpr auto kLeastInterval = 50ms;
@@ -31,7 +31,8 @@ ManagedCertificates::ManagedCertificates(const ManagedSettings& settings, Certif
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void ManagedCertificates::run(const std::stop_token& stop) {
-  // A step of the node's clock must not reach the certificates while the API server is away.
+  // If the node's clock jumps while the API server is away, the certificates must not be judged by
+  // the new time.
   const auto own_time = [wall = std::chrono::system_clock::now(), start = steady_clock::now()] {
     return std::chrono::floor<std::chrono::seconds>(wall + (steady_clock::now() - start));
   };

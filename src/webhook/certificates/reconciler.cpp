@@ -9,7 +9,7 @@
 namespace shm_injector::tls {
 namespace {
 
-/// How long a replica with no keys leaves an emptied Secret for the others to fill.
+/// How long a replica with no keys waits for the other replicas to fill an emptied Secret.
 constexpr std::chrono::seconds kWaitForOthers{5};
 /// How long API servers get to see a caBundle before we call ourselves ready: one to two seconds,
 /// since times are whole seconds.
@@ -74,7 +74,8 @@ bool Reconciler::is_due(Time own_time) const {
 bool Reconciler::sync_with_cluster(Time own_time) {
   const auto connection = connect_();
   cluster::Api& api = *connection;
-  // In this order, a replica that read an old Secret cannot overwrite a newer caBundle.
+  // The two are read in this order so that a replica that read an old Secret cannot overwrite a
+  // newer caBundle.
   const auto registration = cluster::read_registration(api, settings_.registration);
   if (const auto time = api.server_time()) set_clock(*time, own_time);
   const Time now = own_time + clock_correction_;
@@ -167,7 +168,8 @@ void Reconciler::note_secret_missing(bool missing) {
   if (missing == store_.status().secret_missing) return;
   store_.update_status([&](auto& status) { status.secret_missing = missing; });
   if (!missing) return;
-  // We never create it: replicas would overwrite each other, and an uninstall would orphan it.
+  // We never create the Secret. Replicas would overwrite each other, and an uninstall would leave
+  // it behind.
   log::error(credentials_.leaf
                  ? "the Secret is gone; serving from memory until helm upgrade restores it"
                  : "the Secret does not exist; helm upgrade restores it",

@@ -10,8 +10,9 @@ namespace {
 
 using std::chrono::seconds;
 
-/// By the certificate's own lifetime, so that replicas with different settings do not take turns
-/// replacing it. Only a setting that is shorter makes it due at once.
+/// A certificate is due by its own lifetime, and not by the configured one, so that replicas with
+/// different settings do not take turns replacing it. The exception is a configured lifetime that
+/// is shorter, which makes it due at once.
 bool is_due(const Certificate& certificate, seconds wanted_lifetime, Time now) {
   const seconds lifetime = certificate.not_after() - certificate.not_before() - kBackdating;
   return lifetime > wanted_lifetime || certificate.not_after() - now <= lifetime / 3;
@@ -21,7 +22,7 @@ bool is_leaf_due(const Credentials& credentials, const RenewalSettings& settings
   const Certificate& leaf = credentials.leaf->certificate();
   const Time latest =
       std::min(now + settings.leaf_lifetime, credentials.authority->certificate().not_after());
-  // One that already ends with its authority has nothing to gain.
+  // A certificate that already expires with its authority would gain nothing from a renewal.
   const bool can_gain = latest != leaf.not_after();
   return now < leaf.not_before() || (can_gain && is_due(leaf, settings.leaf_lifetime, now));
 }

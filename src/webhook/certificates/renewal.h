@@ -7,7 +7,8 @@
 
 #include "webhook/certificates/credentials.h"
 
-/// When certificates are replaced, and by what. No I/O and no clock: the time is an argument.
+/// Decides when certificates are replaced, and by what. These functions do no I/O and read no
+/// clock, since the time is an argument.
 namespace shm_injector::tls {
 
 struct RenewalSettings {
@@ -22,13 +23,14 @@ struct RenewalSettings {
 /// and not replaced, since other replicas still serve under it.
 Credentials mend(Credentials stored, const Credentials& in_memory);
 
-/// Complete credentials in which nothing is due; the same ones if nothing was. A certificate is due
-/// in the last third of its life. `next_published_since` is how long the API server has been seen
-/// to trust the next authority.
+/// Returns complete credentials in which nothing is due for renewal, which are the given ones if
+/// nothing was due. A certificate is due in the last third of its life. `next_published_since`
+/// tells for how long the API server has been seen to trust the next authority.
 Credentials renew(Credentials credentials, const RenewalSettings& settings, Time now,
                   std::optional<Time> next_published_since);
 
-/// Renews the leaf alone. That needs no agreement, so it goes on while the Secret is out of reach.
+/// Renews only the server's certificate. The replicas need not agree on that, so it works even
+/// while the Secret is out of reach.
 Credentials renew_leaf(Credentials credentials, const RenewalSettings& settings, Time now);
 
 /// Whether `renew` would replace something in complete credentials. Cheap enough to poll.
