@@ -1,68 +1,80 @@
+# "make manifests" turns the comment above each value into the table in README.md.
+
 image:
-  # Required: no image is published. Build one with "make image" and push it to your registry.
+  # The repository of the image. It is required, because no image is published. Build one with
+  # "make image", and push it to your registry.
   repository: ""
-  # Empty means the chart's appVersion.
+  # The image's tag. If it is empty, the chart's appVersion is used.
   tag: ""
-  # sha256:... Takes the place of the tag.
+  # The image's digest, which starts with "sha256:". If it is set, the tag is ignored.
   digest: ""
+  # When the kubelet pulls the image.
   pullPolicy: IfNotPresent
+# The Secrets that hold the credentials for your registry.
 imagePullSecrets: []
 
-# The configuration file, described in docs/configuration.md. A change rolls the pods. If the new
-# pods refuse it, the old ones go on serving with theirs. For example:
+# The webhook's configuration, as docs/configuration.md describes it. A change replaces the replicas.
+# If the new replicas refuse it, the old ones go on serving with the old configuration. For example:
 #   config: {mode: report, size: {percent: 75}}
 config: {}
 
 webhook:
-  # Ignore: while the webhook is away, pods are still created, and keep 64 MiB.
-  # Fail: while it is away, no pod at all can be created in the selected namespaces.
+  # What happens while the webhook does not answer. With Ignore, pods are still created, and keep
+  # 64 MiB. With Fail, no pod at all can be created in the selected namespaces.
   failurePolicy: Ignore
-  # What each pod waits if the webhook hangs.
+  # How long the API server waits for the webhook. If the webhook hangs, each pod waits this long.
   timeoutSeconds: 3
-  # Empty means the namespaces whose label shm-injector.io/enabled is true, auto or all. A selector
-  # replaces the label, and config.match.auto or config.match.all then sets the level. kube-system
-  # and the release's namespace stay excluded. For every Kubeflow profile:
+  # The namespaces that the webhook is called for. If this is empty, they are those whose label
+  # shm-injector.io/enabled is true, auto or all. A selector replaces that label, and
+  # config.match.auto or config.match.all then sets the level. kube-system and the release's
+  # namespace are always excluded. This selects every Kubeflow profile:
   #   namespaceSelector: {matchLabels: {app.kubernetes.io/part-of: kubeflow-profile}}
   namespaceSelector: {}
-  # These two keep calls from being made, and so hide objects from the presets. They apply to both
-  # Pods and Notebooks. matchConditions needs Kubernetes 1.28.
+  # The webhook is called only for the Pods and Notebooks whose labels match this selector. It never
+  # sees any other, even one that it would count as ML.
   objectSelector: {}
+  # The webhook is called only for the Pods and Notebooks that meet these CEL conditions. They need
+  # Kubernetes 1.28.
   matchConditions: []
-  # false leaves Kubeflow Notebooks alone and patches only their Pods. The CRD need not exist.
+  # Whether to patch Kubeflow Notebooks. If this is false, only their Pods are patched. The Notebook
+  # CRD does not have to exist.
   notebooks: true
-  # On the MutatingWebhookConfiguration.
+  # Annotations for the MutatingWebhookConfiguration.
   annotations: {}
 
 fallback:
   # Adds a MutatingAdmissionPolicy that patches pods inside the API server while no replica is
-  # ready. It needs Kubernetes 1.36, or 1.34 with that feature on, and adds a little to every create.
+  # ready. It needs Kubernetes 1.36, or 1.34 with that feature on, and adds a little time to every
+  # create. See docs/fallback.md.
   enabled: false
 
 monitor:
   # Adds a Deployment that exports how full each /dev/shm is. See docs/usage.md.
   enabled: false
-  # How often the kubelets are asked. They measure about once a minute.
+  # How often the monitor asks the kubelets, which measure about once a minute.
   intervalSeconds: 60
-  # From this share of its size, a pod gets a Warning Event and the alert fires.
+  # Once a volume is this full, its pod gets a Warning Event and the alert fires.
   thresholdPercent: 80
-  # false writes no Events, and takes that permission away.
+  # Whether the monitor writes Events. If this is false, it does not get that permission either.
   events: true
-  # Globs for the volumes to watch beside the webhook's own. Empty means the usual names, such as
-  # dshm, shm and shared-mem.
+  # Globs for the names of the volumes to watch, besides the webhook's own. If this is empty, the
+  # usual names are watched, such as dshm, shm and shared-mem.
   volumeNames: []
-  # The CA that signed the kubelets' certificates, as PEM. Empty means the cluster's CA.
+  # The CA that signed the kubelets' certificates, as PEM. If it is empty, the cluster's CA is used.
   kubeletCaBundle: ""
-  # true stops verifying those certificates, which is needed where kubelets sign their own.
+  # Turns off the verification of the kubelets' certificates. That is needed where each kubelet signs
+  # its own.
   kubeletInsecureTls: false
   # How long the whole call to one kubelet may take.
   kubeletTimeoutSeconds: 10
-  # How many kubelets are asked at once.
+  # How many kubelets the monitor asks at once.
   concurrency: 64
-  # With networkPolicy.enabled, the peers that are kubelets. Empty means any address.
+  # With networkPolicy.enabled, the monitor may reach kubelets at these peers. If the list is empty,
+  # it may reach them at any address.
   kubeletTo: []
-  # With networkPolicy.enabled, the ports on which kubelets listen.
+  # With networkPolicy.enabled, the monitor may reach kubelets on these ports.
   kubeletPorts: [10250]
-  # The limit is enough for 1,000 nodes with 50 watched volumes each.
+  # The monitor's resources. The limit is enough for 1,000 nodes with 50 watched volumes each.
   resources:
     requests:
       cpu: 20m
@@ -73,126 +85,159 @@ monitor:
 grafanaDashboard:
   # Adds a ConfigMap with the dashboard, for Grafana's sidecar to load.
   enabled: false
-  # Empty means grafana_dashboard: "1", which the sidecar looks for by default.
+  # Labels for that ConfigMap. If there are none, it gets grafana_dashboard: "1", which the sidecar
+  # looks for by default.
   labels: {}
-  # Annotations on the ConfigMap, such as the one that names a folder.
+  # Annotations for that ConfigMap, such as the one that names a folder.
   annotations: {}
 
 certificates:
-  # selfManaged: the replicas make and renew a CA and a certificate, and write the caBundle.
-  # certManager: cert-manager does that.
-  # secret:      you do.
-  # In the last two the pods have no permissions and no token.
+  # Who makes and renews the webhook's certificate, and writes the caBundle. With selfManaged the
+  # replicas do, with certManager cert-manager does, and with secret you do. In the last two modes
+  # the webhook's pods have no permissions and no token.
   mode: selfManaged
   selfManaged:
-    # Each is renewed when a third of its lifetime is left. Units: s, m, h, d.
+    # How long the CA is valid, in the units s, m, h or d. It is renewed when a third is left.
     caLifetime: 87600h
+    # How long the certificate is valid. It too is renewed when a third is left.
     certLifetime: 2160h
-    # How long every API server gets to learn of a new CA. Under a third of caLifetime.
+    # How long the API servers get to learn of a new CA before it is used. This must be less than a
+    # third of caLifetime.
     caGracePeriod: 10m
-    # The right to patch caBundle is the right to rewrite the whole registration. From Kubernetes
-    # 1.30, a ValidatingAdmissionPolicy takes the rest away again.
+    # The permission to patch the caBundle also allows rewriting the whole registration. From
+    # Kubernetes 1.30, this adds a ValidatingAdmissionPolicy that refuses every other change.
     admissionPolicy: true
   certManager:
-    # Empty means a CA of the release's own. An issuer must put ca.crt in the Secret.
+    # The issuer of the certificate, which must put ca.crt into the Secret. If this is empty, the
+    # release gets a CA of its own. For example:
     #   issuerRef: {kind: ClusterIssuer, name: internal-ca}
     issuerRef: {}
   secret:
-    # A Secret with tls.crt and tls.key for SERVICE.NAMESPACE.svc. Changes need no restart.
+    # The name of your Secret, with tls.crt and tls.key for the name SERVICE.NAMESPACE.svc. A change
+    # to the Secret needs no restart.
     name: ""
-    # The CA's certificate as PEM. May be empty if webhook.annotations has a controller fill it in.
+    # The certificate of your CA, as PEM. It may be empty if webhook.annotations asks a controller to
+    # fill in the caBundle.
     caBundle: ""
 
-# One serves while the other is away.
+# The number of replicas of the webhook. With two, one serves while the other is away.
 replicaCount: 2
 
 ports:
-  # The default firewall of a private GKE cluster lets the control plane reach 443 and 10250 only.
+  # The port for admission reviews. The default firewall of a private GKE cluster lets the control
+  # plane reach only 443 and 10250.
   webhook: 10250
-  # Probes and metrics.
+  # The port for probes and metrics, which the monitor uses too.
   ops: 8080
 
-# For control planes that cannot reach pod addresses. It needs a node for each replica, and a
-# namespace at the privileged Pod Security level.
 hostNetwork:
+  # Runs the replicas on their nodes' network, for a control plane that cannot reach the addresses of
+  # pods. This needs a node for each replica, and a namespace at the privileged Pod Security level.
   enabled: false
-  # On a node, 10250 is the kubelet's and 8080 is anybody's.
   ports:
+    # The port for admission reviews on the node, where 10250 belongs to the kubelet.
     webhook: 10271
+    # The port for probes and metrics on the node, where 8080 is likely to be taken.
     ops: 10272
 
 server:
+  # The form of the log, which is text or json.
   logFormat: text
+  # The least severe lines that are logged: debug, info, warn or error. Decisions are logged at info.
   logLevel: info
-  # Each API server parks up to 25 idle connections, and opens more in a burst.
+  # The most connections that a replica keeps open. Each API server keeps up to 25 idle connections,
+  # and opens more in a burst.
   maxConnections: 512
-  # How long a stopping replica still accepts connections, while endpoints catch up.
+  # How long a stopping replica still accepts connections, while the endpoints catch up.
   drainDelaySeconds: 5
-  # How long it then waits for clients to hang up. The API server drops idle connections after
-  # 90 s; closing one earlier can lose a call. The pod's grace period follows from these two.
+  # How long a stopping replica waits for its clients to hang up. The API server closes its idle
+  # connections after 90 s, and closing one earlier can lose a call. The pod's grace period is worked
+  # out from this value and the one before.
   drainTimeoutSeconds: 95
 
-# The requests cover 75 busy connections and 500 calls a second; see docs/performance.md.
-# No CPU limit: throttling would delay every pod in the selected namespaces.
+# The resources of each replica. The requests cover 75 busy connections and 500 calls a second; see
+# docs/performance.md. The server bounds its connections and large requests so as to stay under the
+# memory limit. There is no CPU limit, because throttling would delay every pod in the selected
+# namespaces.
 resources:
   requests:
     cpu: 50m
     memory: 32Mi
   limits:
-    # The server bounds its connections and large bodies so as to stay under this.
     memory: 256Mi
 
-# The restricted Pod Security level. There is no runAsUser: the image names a numeric user, and
-# OpenShift assigns its own.
+# The pods' security context, which meets the restricted Pod Security level. It has no runAsUser,
+# because the image names a numeric user and OpenShift assigns its own.
 podSecurityContext:
   runAsNonRoot: true
   seccompProfile:
     type: RuntimeDefault
+# The containers' security context, which meets the same level.
 securityContext:
   allowPrivilegeEscalation: false
   readOnlyRootFilesystem: true
   capabilities:
     drop: [ALL]
 
+# The labels of the nodes on which the pods may run.
 nodeSelector:
   kubernetes.io/os: linux
+# The taints that the pods tolerate.
 tolerations: []
+# The affinity of the webhook's replicas. The monitor follows only the nodeAffinity in it.
 affinity: {}
-# Empty means a soft spread over nodes and zones, which a one-node cluster can still schedule.
+# How the replicas are spread. If this is empty, they prefer different nodes and zones, but can still
+# all run on a cluster of one node.
 topologySpreadConstraints: []
-# Worth setting where training jobs preempt other pods.
+# The priority class of the webhook's replicas. Set one if training jobs in your cluster preempt other pods.
 priorityClassName: ""
 
-# Node drains take one replica at a time.
 podDisruptionBudget:
+  # Adds a PodDisruptionBudget, so that node drains evict one replica at a time.
   enabled: true
 
-# Both change the names of resources, and never the label app.kubernetes.io/name.
+# Replaces the chart's name in the names of resources. The label app.kubernetes.io/name never changes.
 nameOverride: ""
+# Replaces the whole name that the resources share, which is otherwise made from the release's name.
 fullnameOverride: ""
-# On every resource.
+# Labels for every resource.
 commonLabels: {}
+# Annotations for every resource.
 commonAnnotations: {}
+# Labels for the pods.
 podLabels: {}
+# Annotations for the pods.
 podAnnotations: {}
+# Annotations for the Services of the webhook and the monitor.
 serviceAnnotations: {}
 
-# Both need the Prometheus Operator's CRDs. Its selectors often ask for a label.
 serviceMonitor:
+  # Adds a ServiceMonitor, so that Prometheus scrapes the metrics. It needs the Prometheus Operator.
   enabled: false
+  # How often Prometheus scrapes them.
   interval: 30s
+  # Labels for the ServiceMonitor. Many installations of Prometheus select it by one.
   labels: {}
 prometheusRule:
+  # Adds a PrometheusRule with the alerts that docs/operations.md lists. It needs the Prometheus
+  # Operator.
   enabled: false
+  # Labels for the PrometheusRule. Many installations of Prometheus select it by one.
   labels: {}
-  # By default renewal starts 30 days ahead, so this fires only when it keeps failing.
+  # An alert fires when a certificate has fewer days left than this. By default renewal starts 30
+  # days ahead, so the alert fires only if renewal keeps failing.
   certificateExpiryDays: 7
 
 networkPolicy:
+  # Adds a NetworkPolicy that allows only the traffic below. It cannot be used with hostNetwork.
   enabled: false
-  # Lists of NetworkPolicy peers. Empty means any address, since no selector finds an API server.
+  # The peers that may call the webhook. If the list is empty, any address may, since no selector can
+  # find an API server.
   webhookFrom: []
+  # The peers that may read the metrics. If the list is empty, any address may.
   metricsFrom: []
-  # The only egress, and only with self-managed certificates.
+  # The peers at which the pods may reach the API server. If the list is empty, that is any address.
+  # The replicas make no other connection, and make this one only with self-managed certificates.
   apiServerTo: []
+  # The ports on which the pods may reach the API server.
   apiServerPorts: [443, 6443]
