@@ -1,4 +1,4 @@
-"""The chart's fallback policy on a real API server, beside a webhook with the same configuration."""
+"""The chart's fallback policy on a real API server, and a webhook to compare it with."""
 
 import contextlib
 import json
@@ -40,7 +40,7 @@ class Standby(Release):
 
 
 def admit_both_ways(cluster, folder, config, cases):
-    """For each (namespace, pod), what is admitted with only the policy, and with only the webhook."""
+    """For each (namespace, pod), what the policy alone admits, and what the webhook alone does."""
 
     def admit_each():
         replies = [try_pod(cluster, namespace, manifest) for namespace, manifest in cases]

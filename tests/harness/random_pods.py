@@ -1,4 +1,4 @@
-"""Seeded random pods that the API server accepts, drawn so that every rule of the decision is met."""
+"""Seeded random pods that the API server accepts, drawn to meet every rule of the decision."""
 
 import json
 import random
