@@ -71,7 +71,9 @@ def test_it_reads_the_current_and_the_previous_log(release, start_pod):
 
 
 def test_a_full_volume_that_stops_the_container_needs_a_new_pod(release, start_pod):
-    manifest = ml_pod(busybox(memory="2Gi"), restartPolicy="Always")
+    # The container's first process fills it, since cgroup v1 kills only the process that does.
+    script = "until [ -e /dev/shm/x ]; do sleep 0.2; done; exec dd if=/dev/zero bs=4k >>/dev/shm/x"
+    manifest = ml_pod(busybox(memory="2Gi", command=["sh", "-c", script]), restartPolicy="Always")
     pod = start_pod(release.team, manifest)
     lower = {
         "spec": {"containers": [{"name": "main", "resources": {"limits": {"memory": "400Mi"}}}]}
@@ -84,8 +86,7 @@ def test_a_full_volume_that_stops_the_container_needs_a_new_pod(release, start_p
         PATIENCE,
         0.5,
     )
-    fill = ["dd", "if=/dev/zero", "of=/dev/shm/x", "bs=1M", "count=900"]
-    release.cluster.run("kubectl", "-n", pod.namespace, "exec", pod.name, "--", *fill, check=False)
+    pod.shell("touch /dev/shm/x")
     eventually(lambda: "StartError" in json.dumps(pod.status()), "a start to fail", PATIENCE, 0.5)
 
     report = doctor_pod(pod)

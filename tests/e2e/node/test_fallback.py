@@ -36,14 +36,18 @@ def outage(release, record_property, request):
             traffic.wait_for_more(500)
             yield traffic
             eventually(holds(lambda: ready_replicas(release) == 0), "no ready replica", PATIENCE)
+            noticed = time.monotonic()
             eventually(holds(lambda: traffic.by_fallback), "the policy to act", PATIENCE)
             taken_over = time.monotonic()
             eventually(holds(lambda: traffic.by_fallback >= 1000), "more pods", PATIENCE)
             release.kubectl("scale", "deployment/shm-injector", "--replicas=2")
             release.wait_for_rollout()
             traffic.wait_until_none_is_missed()
+        late = sum(sent > noticed for sent in traffic.miss_times)
         record_property(
-            request.node.name, f"{traffic.summary()}, {traffic.by_fallback} sized by the policy"
+            request.node.name,
+            f"{traffic.summary()}, {late} missed after the Deployment showed no ready replica, "
+            f"{traffic.by_fallback} sized by the policy",
         )
         assert traffic.failures == []
         assert traffic.sizes.keys() <= {"512Mi", None}
