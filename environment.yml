@@ -7,7 +7,8 @@ dependencies:
   - ninja=1.*
   - ccache=4.*
   - patchelf=0.*
-  - cpp-httplib=0.43.2
+  # arm64 has packages only from 0.51, and 0.52 changes a type that src/net/http uses.
+  - cpp-httplib>=0.43.2,<0.52  # x86_64: cpp-httplib=0.43.2
   - openssl=3.*
   - nlohmann_json=3.12.0
   - simdjson=4.6.4
