@@ -1,5 +1,6 @@
 #include "cluster/pages.h"
 
+#include <format>
 #include <stdexcept>
 
 #include "cluster/kubectl.h"
@@ -10,15 +11,16 @@ void for_each_listed(const std::string& path,
                      const std::function<std::string(const std::string&)>& fetch,
                      const std::function<void(JsonView)>& take) {
   auto next = for_each_in_page(fetch(path), take);
-  while (!next.empty())
-    next = for_each_in_page(fetch(path + "&continue=" + url_escape(next)), take);
+  while (!next.empty()) {
+    next = for_each_in_page(fetch(std::format("{}&continue={}", path, url_escape(next))), take);
+  }
 }
 
 std::string for_each_in_page(std::string_view page, const std::function<void(JsonView)>& take) {
   JsonParser parser;
   const auto list = parser.parse(page);
   if (!list) throw std::runtime_error("cannot read the API server's list: " + list.error());
-  (*list)["items"].for_each_item(take);
+  (*list)["items"].for_each_item(std::cref(take));
   return std::string((*list)["metadata"]["continue"].string());
 }
 

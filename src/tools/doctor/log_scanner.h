@@ -45,14 +45,14 @@ class LogScanner {
   };
 
   void take(std::vector<LogLine> lines);
-  void read(const LogLine& line, std::string_view next);
+  void read(const LogLine& plain, std::string_view next);
   [[nodiscard]] Sighting sighting_at(const MarkedLine& line, std::size_t offset) const;
   bool continue_open_message(const MarkedLine& line, const std::optional<Mention>& mention);
   void settle(Open open, const SystemError* error);
   bool ends_own_traceback(const MarkedLine& line);
   void note_causes(const MarkedLine& line, bool raises_own_error);
   void record_unexplained(std::size_t position);
-  void record(const Finding& finding, const Sighting& sighting);
+  void record(const Finding& known, const Sighting& sighting);
 
   LogLines lines_;
   std::optional<LogLine> held_;  ///< It is read when the next one is known.

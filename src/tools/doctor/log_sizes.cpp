@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <format>
+#include <ranges>
 #include <string>
 
 #include "shm_injector/text.h"
@@ -62,11 +63,11 @@ Bytes largest_size(std::string_view text) {
 
 std::optional<DiskFree> read_df_row(std::string_view row, bool counts_kibibytes) {
   std::array<std::string_view, 4> columns;
-  for (auto column = columns.rbegin(); column != columns.rend(); ++column) {
+  for (auto& column : std::views::reverse(columns)) {
     row = trimmed(row);
-    *column = row.substr(row.rfind(' ') + 1);
-    if (!is_digit(char_at(*column, 0))) return std::nullopt;
-    row.remove_suffix(column->size());
+    column = row.substr(row.rfind(' ') + 1);
+    if (!is_digit(char_at(column, 0))) return std::nullopt;
+    row.remove_suffix(column.size());
   }
   const auto& [size, used, available, percent] = columns;
   const bool has_units = !read_size(size).unit.empty();

@@ -53,7 +53,7 @@ Phrases all_of(std::initializer_list<Phrases> lists) {
 Phrases each_pair(const Phrases& firsts, const Phrases& seconds) {
   Phrases pairs;
   for (const auto& first : firsts) {
-    for (const auto& second : seconds) pairs.push_back(first + ' ' + second);
+    for (const auto& second : seconds) pairs.push_back(std::format("{} {}", first, second));
   }
   return pairs;
 }
