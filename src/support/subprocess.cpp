@@ -6,13 +6,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
 #include <format>
 #include <fstream>
 #include <mutex>
-#include <reproc++/drain.hpp>
 #include <reproc++/reproc.hpp>
 #include <system_error>
 
@@ -22,6 +22,9 @@ namespace shm_injector {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+constexpr reproc::milliseconds kNoWait{0};
+constexpr reproc::milliseconds kShortWait{20};
 
 /// reproc's own input must fit in a pipe. A file in memory takes any amount.
 Descriptor file_holding(std::string_view contents) {
@@ -45,16 +48,19 @@ void kill_with_descendants(pid_t pid) {
   kill(pid, SIGKILL);
 }
 
-/// Empty at the deadline. reproc alone would also wait for a browser that a login left open.
-std::optional<int> exit_status(reproc::process& process, Clock::time_point deadline) {
-  while (Clock::now() < deadline) {
-    const auto [status, error] = process.wait(reproc::milliseconds(20));
-    if (!error) return status;
-    siginfo_t exit{};
-    waitid(P_PID, static_cast<id_t>(process.pid().first), &exit, WEXITED | WNOHANG | WNOWAIT);
-    if (exit.si_pid != 0) return exit.si_status + (exit.si_code == CLD_EXITED ? 0 : 128);
-  }
-  return std::nullopt;
+/// Empty while it runs. reproc alone would also wait for a browser that a login left open.
+std::optional<int> exit_status(reproc::process& process, reproc::milliseconds patience) {
+  if (const auto [status, error] = process.wait(patience); !error) return status;
+  siginfo_t exit{};
+  waitid(P_PID, static_cast<id_t>(process.pid().first), &exit, WEXITED | WNOHANG | WNOWAIT);
+  if (exit.si_pid == 0) return std::nullopt;
+  return exit.si_status + (exit.si_code == CLD_EXITED ? 0 : 128);
+}
+
+void read_block(reproc::process& process, reproc::stream stream, std::string& into) {
+  std::array<std::uint8_t, 65536> block;
+  const auto [count, error] = process.read(stream, block.data(), block.size());
+  if (!error) into.append(reinterpret_cast<const char*>(block.data()), count);
 }
 
 }  // namespace
@@ -71,30 +77,33 @@ ProcessResult run_process(const std::vector<std::string>& command, ErrorStream e
   if (options.input) how.redirect.in.handle = input.get();
   how.redirect.err.type =
       errors == ErrorStream::kShown ? reproc::redirect::parent : reproc::redirect::pipe;
-  how.deadline = options.timeout;
-  how.stop.first = {reproc::stop::kill, reproc::milliseconds(20)};
-  const auto deadline =
-      options.timeout.count() > 0 ? Clock::now() + options.timeout : Clock::time_point::max();
+  how.stop.first = {reproc::stop::kill, kShortWait};
   reproc::process process;
   if (const auto error = process.start(command, how)) {
     throw std::system_error(error, "cannot run " + command.front());
   }
 
+  const auto start = Clock::now();
   ProcessResult result;
-  const auto keep = [&](reproc::stream stream, const std::uint8_t* bytes, std::size_t count) {
-    (stream == reproc::stream::out ? result.output : result.errors)
-        .append(reinterpret_cast<const char*>(bytes), count);
-    const bool fits = result.output.size() + result.errors.size() <= options.max_output_bytes;
-    return fits ? std::error_code() : std::make_error_code(std::errc::message_size);
-  };
-  const auto stopped = reproc::drain(process, keep, keep);
-  if (const auto status = stopped ? std::nullopt : exit_status(process, deadline)) {
-    result.status = *status;
-    return result;
+  for (bool is_open = true; result.end == ProcessResult::End::kExited;) {
+    // The status comes first, so that all that was written before the exit is still read.
+    const auto status = exit_status(process, is_open ? kNoWait : kShortWait);
+    const auto [ready, error] =
+        process.poll(reproc::event::out | reproc::event::err, status ? kNoWait : kShortWait);
+    is_open = !error;
+    if ((ready & reproc::event::out) != 0) read_block(process, reproc::stream::out, result.output);
+    if ((ready & reproc::event::err) != 0) read_block(process, reproc::stream::err, result.errors);
+    if (result.output.size() + result.errors.size() > options.max_output_bytes) {
+      result.end = ProcessResult::End::kTooMuchOutput;
+    } else if (status && ready == 0) {
+      result.status = *status;
+      return result;
+    } else if (options.timeout.count() > 0 && Clock::now() - start > options.timeout) {
+      result.end = ProcessResult::End::kTimedOut;
+    }
   }
-  kill_with_descendants(process.pid().first);
-  return {.end = stopped == std::errc::message_size ? ProcessResult::End::kTooMuchOutput
-                                                    : ProcessResult::End::kTimedOut};
+  if (!exit_status(process, kNoWait)) kill_with_descendants(process.pid().first);
+  return {.end = result.end};
 }
 
 }  // namespace shm_injector

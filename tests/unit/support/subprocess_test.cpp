@@ -40,6 +40,10 @@ TEST_CASE("a program is stopped at its deadline, even if it has closed its strea
   CHECK(run_script("exec >&- 2>&-; trap '' TERM; sleep 600", options).end == End::kTimedOut);
 }
 
+TEST_CASE("a deadline may be too long for 32 bits of milliseconds") {
+  CHECK(run_script("echo a", {.timeout = std::chrono::hours(1000)}).output == "a\n");
+}
+
 TEST_CASE("a program is stopped once either stream passes the limit") {
   const ProcessOptions options{.max_output_bytes = 1000};
   CHECK(run_script("head -c 1000 /dev/zero", options).end == End::kExited);
@@ -48,7 +52,7 @@ TEST_CASE("a program is stopped once either stream passes the limit") {
 }
 
 TEST_CASE("what a finished program left running is neither waited for nor killed") {
-  const auto result = run_script("sleep 600 >&- 2>&- & echo $!");
+  const auto result = run_script("sleep 600 & echo $!");
   CHECK(result.status == 0);
   CHECK(kill(std::stoi(result.output), SIGKILL) == 0);
 }
