@@ -55,11 +55,24 @@ std::string find_restart_obstacle(JsonView holder) {
   if (holder["spec"]["updateStrategy"]["type"].string() == "OnDelete") {
     obstacle = "its update strategy is OnDelete";
   }
+  const auto partition = holder["spec"]["updateStrategy"]["rollingUpdate"]["partition"];
+  if (partition.present() && partition.scalar_text() != "0") {
+    obstacle = "its update strategy has a partition, below which no pod is replaced";
+  }
   holder["metadata"]["ownerReferences"].for_each_item([&](JsonView owner) {
     obstacle = std::format("it belongs to {} {}, whose controller may undo a change",
                            name_in(owner["kind"]), name_in(owner["name"]));
   });
   return obstacle;
+}
+
+Rollout read_rollout(JsonView holder) {
+  Rollout rollout{.obstacle = find_restart_obstacle(holder)};
+  for (const char* list : {"initContainers", "containers"}) {
+    holder["spec"]["template"]["spec"][list].for_each_item(
+        [&](JsonView container) { rollout.containers.emplace_back(container["name"].string()); });
+  }
+  return rollout;
 }
 
 bool has_key(JsonView metadata, std::string_view key) {
@@ -118,9 +131,8 @@ std::optional<Registration> read_registration(JsonView object) {
 void read_template_holder(const TemplateHolder& type, JsonView object, Snapshot& snapshot) {
   const auto metadata = object["metadata"];
   const Owner holder{std::string(type.kind), name_in(metadata["name"]), std::string(type.group)};
-  if (auto obstacle = find_restart_obstacle(object); type.group == "apps" && !obstacle.empty()) {
-    snapshot.restart_obstacles[{namespace_in(metadata), holder}] = std::move(obstacle);
-  }
+  if (type.group == "apps")
+    snapshot.rollouts[{namespace_in(metadata), holder}] = read_rollout(object);
   // An operator or a CronJob made it, and nobody can move a key there.
   if (metadata["ownerReferences"].present()) return;
   const auto job = type.kind == "CronJob" ? object["spec"]["jobTemplate"] : object;

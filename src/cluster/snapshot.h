@@ -72,6 +72,12 @@ inline constexpr std::array<TemplateHolder, 5> kTemplateHolders = {
      {"Job", "batch", "jobs"},
      {"CronJob", "batch", "cronjobs"}}};
 
+/// What a Deployment, StatefulSet or DaemonSet would make of a restart or a patch.
+struct Rollout {
+  std::string obstacle;  ///< Why it would not replace all its pods for good, in words. Or empty.
+  std::vector<std::string> containers;  ///< Those of its template. Its pods may have more.
+};
+
 /// One of our keys on a Deployment or the like, which its pod template lacks.
 struct StrandedKey {
   std::string namespace_name;
@@ -110,9 +116,7 @@ struct Snapshot {
   std::vector<Pod> pods;         ///< Without those that have finished or are being deleted.
   std::vector<Pod> failed_pods;  ///< Those in which a container failed with no mount at /dev/shm.
   std::vector<StrandedKey> stranded_keys;
-  /// By namespace and name, each Deployment or the like whose pods a restart would not replace for
-  /// good, with the reason in words.
-  std::map<std::pair<std::string, Owner>, std::string> restart_obstacles;
+  std::map<std::pair<std::string, Owner>, Rollout> rollouts;  ///< By namespace and owner.
   std::map<std::string, Namespace, std::less<>> namespaces;
   /// Unset if they could not be looked for, and empty if the webhook is not installed.
   std::optional<std::vector<Registration>> registrations;

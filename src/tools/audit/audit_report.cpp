@@ -30,6 +30,7 @@ class Auditor {
     for (const auto& pod : snapshot_.failed_pods) judge_pod(pod);
     for (auto& finding : find_misplaced_keys(snapshot_))
       groups_.try_emplace(group_key(finding), finding);
+    agree_on_labels();
     for (auto& [key, group] : groups_) {
       std::ranges::sort(group.finding.pods);
       if (group.example != nullptr) {
@@ -52,6 +53,22 @@ class Auditor {
     Finding finding;
     const Pod* example = nullptr;
   };
+
+  /// Each fix in a namespace asks for the highest level that any needs, so that none undoes
+  /// another.
+  void agree_on_labels() {
+    std::map<std::string, Reach> highest;
+    for (const auto& [key, group] : groups_) {
+      const Reach& reach = group.finding.reach;
+      if (reach.labels.empty()) continue;
+      Reach& known = highest.try_emplace(group.finding.namespace_name, reach).first->second;
+      if (reach.labelled_level > known.labelled_level) known = reach;
+    }
+    for (auto& [key, group] : groups_) {
+      Reach& reach = group.finding.reach;
+      if (!reach.labels.empty()) reach.labels = highest.at(group.finding.namespace_name).labels;
+    }
+  }
 
   /// Of several releases, the first whose selectors let the pod in; or else the first.
   [[nodiscard]] const Release& release_for(const Pod& pod, const Namespace* in) const {

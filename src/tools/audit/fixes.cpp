@@ -1,5 +1,6 @@
 #include "tools/audit/fixes.h"
 
+#include <algorithm>
 #include <format>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -41,6 +42,8 @@ class Fixer {
         owner_(finding.owner),
         workload_(pod.workload),
         by_hand_(find_way_by_hand(pod, snapshot)),
+        rollout_(find_rollout(pod, snapshot)),
+        knows_namespace_(snapshot.namespaces.contains(pod.namespace_name)),
         kubectl_(kubectl) {}
 
   Fix suggest() && {
@@ -100,17 +103,22 @@ class Fixer {
                       level_name(*level), keys::kWorkload));
     }
     if (reach.labels.empty()) return;
-    say(reach.cause == Cause::kLevelTooLow ? "Raise the namespace's level."
-                                           : "Opt the namespace in.");
+    if (reach.cause == Cause::kLevelTooLow) {
+      say("Raise the namespace's level.");
+    } else {
+      say(knows_namespace_ ? "Opt the namespace in." : "Opt the namespace in, unless it is.");
+    }
     auto command =
         kubectl_.shell_prefix() + " label namespace " + shell_word(finding_.namespace_name);
     for (const auto& label : reach.labels) command += ' ' + shell_word(label);
-    run(command + " --overwrite");
+    // A label that could not be seen may already give a higher level.
+    run(knows_namespace_ ? command + " --overwrite" : command);
   }
 
   void renew_pods() {
     if (by_hand_) return say(by_hand_->renew);
     say("Restart the pods.");
+    warn_of_unread_owner();
     run(owner_.kind == "DeploymentConfig"
             ? std::format("{} rollout latest {}", in_namespace("oc"), resource())
             : std::format("{} rollout restart {}", in_namespace(), resource()));
@@ -119,10 +127,27 @@ class Fixer {
   void edit_spec() {
     if (by_hand_)
       return say(std::format("{} in {}. {}", describe_changes(), by_hand_->edit, by_hand_->renew));
+    Changes changes = risk_.changes;
+    // A patch that names a container which another webhook injects would be refused.
+    std::erase_if(changes.mounts, [&](const auto& mount) {
+      return rollout_ != nullptr && !rollout_->containers.empty() &&
+             !std::ranges::contains(rollout_->containers,
+                                    workload_.containers.at(mount.container).name);
+    });
+    if (changes.mounts.empty() && !risk_.changes.mounts.empty()) {
+      return say(describe_changes() +
+                 ". Another webhook injects those that lack it, so add the mount in its settings.");
+    }
     say(describe_changes() + ", which restarts the pods.");
-    run(std::format(
-        "{} patch {} -p {}", in_namespace(), resource(),
-        as_shell_word({{"spec", {{"template", merge_patch(workload_, risk_.changes)}}}})));
+    warn_of_unread_owner();
+    run(std::format("{} patch {} -p {}", in_namespace(), resource(),
+                    as_shell_word({{"spec", {{"template", merge_patch(workload_, changes)}}}})));
+  }
+
+  void warn_of_unread_owner() {
+    if (rollout_ != nullptr) return;
+    say(std::format("The {} was not read; if an operator owns it, make the change there instead.",
+                    owner_.kind));
   }
 
   void annotate_with_size() {
@@ -153,6 +178,8 @@ class Fixer {
   const Owner& owner_;
   const Workload& workload_;
   std::optional<ByHand> by_hand_;
+  const cluster::Rollout* rollout_;
+  bool knows_namespace_;
   const Kubectl& kubectl_;
   Fix fix_;
 };

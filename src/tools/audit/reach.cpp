@@ -226,6 +226,7 @@ Reach find_reach(const Pod& pod, const Namespace* in, const Release& release, Le
                          level_name(present->level), level_name(needed))};
   }
   for (const auto& requirement : missing) reach.labels.push_back(label_argument(requirement));
+  reach.labelled_level = entry->level;
   if (entry->level < needed) reach.level_to_configure = needed;
   return reach;
 }

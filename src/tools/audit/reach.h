@@ -41,6 +41,7 @@ struct Reach {
   std::string sentence;  ///< In lower case, with no full stop.
   /// The arguments of `kubectl label` that bring the namespace in, if it is or may be outside.
   std::vector<std::string> labels;
+  Level labelled_level = Level::kTrue;  ///< The level that those labels give.
   /// The level that the configuration must be given, where no namespace label can give it.
   std::optional<Level> level_to_configure;
 

@@ -23,13 +23,18 @@ bool may_be_refused_now(const cluster::Pod& pod, const cluster::Snapshot& snapsh
 }
 
 std::string find_obstacle(const cluster::Pod& pod, const cluster::Snapshot& snapshot) {
-  const auto known = snapshot.restart_obstacles.find({pod.namespace_name, pod.owner});
-  if (known != snapshot.restart_obstacles.end()) return known->second;
+  const cluster::Rollout* rollout = find_rollout(pod, snapshot);
+  if (rollout != nullptr && !rollout->obstacle.empty()) return rollout->obstacle;
   if (!may_be_refused_now(pod, snapshot)) return "";
   return "the namespace's Pod Security level may be newer than the pods, and may refuse new ones";
 }
 
 }  // namespace
+
+const cluster::Rollout* find_rollout(const cluster::Pod& pod, const cluster::Snapshot& snapshot) {
+  const auto found = snapshot.rollouts.find({pod.namespace_name, pod.owner});
+  return found == snapshot.rollouts.end() ? nullptr : &found->second;
+}
 
 std::optional<ByHand> find_way_by_hand(const cluster::Pod& pod, const cluster::Snapshot& snapshot) {
   for (const Preset* platform : platforms_of(pod.workload)) {

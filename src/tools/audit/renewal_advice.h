@@ -13,6 +13,9 @@ struct ByHand {
   std::string edit;   ///< Where their spec is written, such as "the Job's manifest".
 };
 
+/// That of the pod's owner, or null if the owner was not read.
+const cluster::Rollout* find_rollout(const cluster::Pod& pod, const cluster::Snapshot& snapshot);
+
 /// Nothing if the pod's owner rolls out new pods safely when it is restarted or patched.
 std::optional<ByHand> find_way_by_hand(const cluster::Pod& pod, const cluster::Snapshot& snapshot);
 
