@@ -1,6 +1,7 @@
 #include "tools/manifests/pod_templates.h"
 
 #include <algorithm>
+#include <functional>
 #include <ranges>
 #include <utility>
 
@@ -188,19 +189,34 @@ class Finder {
   }
 
   void visit_argo(const Node& workflow, const ManifestObject& object) {
-    const auto& templates = workflow["templates"].items;
-    within("templates", [&] {
-      for (std::size_t i = 0; i < templates.size(); ++i) {
-        within(std::to_string(i), [&] { visit_argo_template(templates[i], workflow, object); });
-      }
+    const auto visit_one = [&](const Node& step) { visit_argo_template(step, workflow, object); };
+    within("templates", [&] { within_items(workflow["templates"], visit_one); });
+  }
+
+  /// A task of a DAG, or a step, may hold its template instead of naming one.
+  void visit_argo_inlines(const Node& step, const Node& workflow, const ManifestObject& object) {
+    const auto visit_task = [&](const Node& task) {
+      if (task["inline"].type != Type::kMap) return;
+      within("inline", [&] { visit_argo_template(task["inline"], workflow, object); });
+    };
+    within("dag",
+           [&] { within("tasks", [&] { within_items(step["dag"]["tasks"], visit_task); }); });
+    within("steps", [&] {
+      within_items(step["steps"], [&](const Node& group) { within_items(group, visit_task); });
     });
+  }
+
+  void within_items(const Node& list, const std::function<void(const Node&)>& visit_item) {
+    for (std::size_t i = 0; i < list.items.size(); ++i) {
+      within(std::to_string(i), [&] { visit_item(list.items[i]); });
+    }
   }
 
   void visit_argo_template(const Node& step, const Node& workflow, const ManifestObject& object) {
     if (const Node& text = step["resource"]["manifest"]; text.text.contains("spec")) {
       add(step["resource"], text.line, object, Shape::kText);
     }
-    if (!ArgoPod::is_made_by(step)) return;
+    if (!ArgoPod::is_made_by(step)) return visit_argo_inlines(step, workflow, object);
     auto argo = std::make_shared<const ArgoPod>(step, workflow);
     PodTemplate& pods =
         add(argo->spec(), step.line, object, argo->is_whole() ? Shape::kWhole : Shape::kOther);

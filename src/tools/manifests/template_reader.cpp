@@ -64,9 +64,9 @@ std::vector<const Field*> size_fields(const Node& pod) {
 
 /// The reader would refuse most of these too, but it knows neither lines nor parameters.
 /// False if the field cannot be read.
-bool check_size_field(const Field& field, const Parameters& parameters, TemplateReading& reading) {
+bool check_size_field(const Field& field, const PodTemplate& pods, TemplateReading& reading) {
   const std::string& written = field.value.text;
-  const std::string value = parameters.fill(written);
+  const std::string value = pods.object.parameters->fill(written);
   const auto shown = std::format("{} {}", printable(field.key), in_quotes(written));
   const auto fail = [&](bool is_parameter, std::string_view problem) {
     if (!reading.fault || (!is_parameter && reading.fault->is_parameter)) {
@@ -76,6 +76,8 @@ bool check_size_field(const Field& field, const Parameters& parameters, Template
   };
   if (value.contains('$')) return fail(true, "is a parameter with no default");
   if (value.contains("{{")) {
+    if (pods.argo && !value.contains(".Values"))
+      return fail(true, "is a parameter of the workflow");
     return fail(false, "is an unrendered template; render it first, as with `helm template`");
   }
   if (field.key != keys::kSize && field.value.type != Type::kNull &&
@@ -95,7 +97,7 @@ TemplateReading read_template(const PodTemplate& pods, JsonParser& parser) {
   TemplateReading reading;
   Node pod = as_pod(pods);
   for (const Field* field : size_fields(pod)) {
-    if (check_size_field(*field, *pods.object.parameters, reading)) continue;
+    if (check_size_field(*field, pods, reading)) continue;
     const_cast<Field*>(field)->value = {.type = Type::kString, .text = "1"};  // It is in our copy.
   }
   pods.object.parameters->fill(pod);

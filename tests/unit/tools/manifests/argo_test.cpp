@@ -40,6 +40,24 @@ TEST_CASE("Argo's three kinds of template get a volume of their own") {
   CHECK(step.at(key).at("volumeMounts") == kShmMount);
 }
 
+TEST_CASE("a template that a task or a step holds inline gets a volume too") {
+  const std::string task = "{name: a, inline: {container: {" + kStep + "}}}";
+  const json templates = injected_spec(workflow("{dag: {tasks: [{name: b}, " + task +
+                                                "]}}, {steps: [[], [" + task + "]]}"))["templates"];
+  CHECK(size_of_first_volume(templates[0]["dag"]["tasks"][1]["inline"]) == "4Gi");
+  CHECK(size_of_first_volume(templates[1]["steps"][1][0]["inline"]) == "4Gi");
+}
+
+TEST_CASE("a limit that is a parameter of the workflow costs only its own template") {
+  const auto text = workflow(
+      "{container: {image: i, resources: {limits: {memory: '{{inputs.parameters.m}}'}}}}, "
+      "{container: {" +
+      kStep + "}}");
+  CHECK(explain_manifests(text, {.level = Level::kAll}).value()[0].reason ==
+        "unresolved-parameter");
+  CHECK(size_of_first_volume(injected_spec(text)["templates"][1]) == "4Gi");
+}
+
 TEST_CASE("a sidecar shares the volume, and is not given it twice if it mirrors the mounts") {
   const json step = injected_spec(
       workflow("{container: {" + kStep +
