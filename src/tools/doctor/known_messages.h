@@ -50,6 +50,9 @@ struct Landmarks {
   /// Words that are followed by a size of /dev/shm, or by a size that was asked of it, wherever
   /// they stand in a log.
   Phrases before_size;
+  Phrases applied;  ///< The key of our annotation.
+  Phrases memory_medium;
+  Phrases size_limit;
   /// Words that are followed by such a size only in a known message, or beside /dev/shm.
   Phrases before_bytes;
   Phrases mount_point;

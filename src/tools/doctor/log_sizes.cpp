@@ -61,7 +61,7 @@ Bytes largest_size(std::string_view text) {
   return largest;
 }
 
-std::optional<DiskFree> read_df_row(std::string_view row, bool counts_kibibytes) {
+std::optional<DiskFree> read_df_row(std::string_view row) {
   std::array<std::string_view, 4> columns;
   for (auto& column : std::views::reverse(columns)) {
     row = trimmed(row);
@@ -71,11 +71,12 @@ std::optional<DiskFree> read_df_row(std::string_view row, bool counts_kibibytes)
   }
   const auto& [size, used, available, percent] = columns;
   const bool has_units = !read_size(size).unit.empty();
-  if (!percent.ends_with('%') || (!has_units && !counts_kibibytes)) return std::nullopt;
+  if (!percent.ends_with('%')) return std::nullopt;
   const auto bytes = [&](std::string_view column) {
     return read_size(std::format("{}{}", column, has_units ? "" : "k")).bytes;
   };
-  return bytes(size) > 0 ? std::optional(DiskFree{bytes(size), bytes(used)}) : std::nullopt;
+  return bytes(size) > 0 ? std::optional(DiskFree{bytes(size), bytes(used), has_units})
+                         : std::nullopt;
 }
 
 }  // namespace shm_injector::doctor

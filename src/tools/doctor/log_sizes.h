@@ -20,10 +20,10 @@ Bytes largest_size(std::string_view text);
 struct DiskFree {
   Bytes size = 0;
   Bytes used = 0;
+  bool has_units = false;  ///< Bare numbers are taken for KiB, though they may count inodes.
 };
 
-/// Reads a row of `df`, given up to its mount point. Only its heading tells whether a row with no
-/// units counts KiB.
-std::optional<DiskFree> read_df_row(std::string_view row, bool counts_kibibytes);
+/// Reads a row of `df`, given up to its mount point.
+std::optional<DiskFree> read_df_row(std::string_view row);
 
 }  // namespace shm_injector::doctor

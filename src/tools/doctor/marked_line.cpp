@@ -24,8 +24,9 @@ PhraseIndex index_known_phrases() {
   for (const auto& error : system_errors()) index.add(error.words);
   const auto& marks = landmarks();
   for (const auto* phrases :
-       {&marks.traceback, &marks.aftermath, &marks.before_size, &marks.before_bytes,
-        &marks.mount_point, &marks.df_heading, &marks.df_in_kibibytes, &marks.df_of_inodes}) {
+       {&marks.traceback, &marks.aftermath, &marks.before_size, &marks.applied,
+        &marks.memory_medium, &marks.size_limit, &marks.before_bytes, &marks.mount_point,
+        &marks.df_heading, &marks.df_in_kibibytes, &marks.df_of_inodes}) {
     index.add(*phrases);
   }
   return index;

@@ -1,5 +1,6 @@
 #include "tools/doctor/phrases.h"
 
+#include <format>
 #include <optional>
 #include <utility>
 

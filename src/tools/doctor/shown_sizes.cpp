@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "shm_injector/applied.h"
 #include "tools/doctor/log_findings.h"
 #include "tools/doctor/log_sizes.h"
 #include "tools/doctor/observation.h"
@@ -19,6 +20,16 @@ Bytes size_after(const MarkedLine& line, const Phrases& words) {
     if (hit.phrases == &words) largest = std::max(largest, leading_size(line.text_from(hit.end)));
   }
   return largest;
+}
+
+/// As in "added shm-injector 4Gi".
+Bytes size_in_applied(const MarkedLine& line) {
+  const Hit* key = line.find(landmarks().applied);
+  if (key == nullptr) return 0;
+  auto text = line.text_from(key->end);
+  text.remove_prefix(std::min(text.find_first_not_of(" :=\\\"'"), text.size()));
+  const auto applied = Applied::parse(text.substr(0, text.find_first_of(",\\\"'")));
+  return applied ? applied->size : 0;
 }
 
 /// With room to spare in /dev/shm, a process that only died is no reason to enlarge it.
@@ -42,7 +53,13 @@ Bytes size_in_message(const MarkedLine& line) {
 
 bool ShownSizes::read(const MarkedLine& line) {
   const auto& marks = landmarks();
-  largest_size_ = std::max(largest_size_, size_after(line, marks.before_size));
+  largest_size_ =
+      std::max({largest_size_, size_after(line, marks.before_size), size_in_applied(line)});
+  // Kubernetes prints the medium just before the size, which may otherwise be that of a disk.
+  const bool names_memory = line.find(marks.memory_medium) != nullptr;
+  if (std::exchange(follows_memory_medium_, names_memory) || names_memory) {
+    largest_size_ = std::max(largest_size_, size_after(line, marks.size_limit));
+  }
   if (line.find(marks.df_heading) != nullptr) {
     df_unit_ = nullptr;
     for (const auto* unit : {&marks.df_in_kibibytes, &marks.df_of_inodes}) {
@@ -54,8 +71,10 @@ bool ShownSizes::read(const MarkedLine& line) {
   // As in the output of `mount`.
   largest_size_ = std::max(largest_size_, size_after(line, marks.before_bytes));
   if (df_unit_ == &marks.df_of_inodes) return false;
-  const auto row = read_df_row(line.text_from(0).substr(0, mount->begin), df_unit_ != nullptr);
+  const auto row = read_df_row(line.text_from(0).substr(0, mount->begin));
   if (!row) return false;
+  // With no heading, bare numbers may count inodes, which are hardly ever used up.
+  if (!row->has_units && df_unit_ == nullptr && !is_nearly_full(row->size, row->used)) return false;
   shm_size_ = std::max(shm_size_, row->size);
   has_room_ = row->size >= kAmpleRoom && row->used < row->size / 4;
   return is_nearly_full(row->size, row->used);

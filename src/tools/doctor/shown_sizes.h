@@ -22,7 +22,8 @@ class ShownSizes {
   Bytes shm_size_ = 0;
   Bytes largest_size_ = 0;
   const Phrases* df_unit_ = nullptr;  ///< The landmark in the last heading of `df`.
-  bool has_room_ = false;             ///< Whether the last `df` shows a large, empty /dev/shm.
+  bool follows_memory_medium_ = false;
+  bool has_room_ = false;  ///< Whether the last `df` shows a large, empty /dev/shm.
 };
 
 }  // namespace shm_injector::doctor

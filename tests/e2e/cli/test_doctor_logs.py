@@ -39,3 +39,8 @@ def test_a_log_gets_its_verdict_and_advice(row):
     if row["advise"]:
         assert row["advise"] in remedies
     assert row["never advise"] not in remedies
+
+
+def test_the_size_limit_of_a_disk_is_not_taken_for_that_of_shm():
+    report = doctor("--log", LOGS / "shown-describe-size-limit.log")
+    assert max(mebibytes(" ".join(advised_lines(report)))) < 100 << 10
