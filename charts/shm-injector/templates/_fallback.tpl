@@ -203,6 +203,7 @@ docs/behaviour.md, step by step. Wherever CEL cannot be sure of that decision, t
   expression: >-
     !variables.isLeftAlone && variables.isMl && variables.mebibytes > (variables.isAsked ? 0 : 64)
     && variables.mebibytes < 1073741824
+    && (variables.limits + variables.requests).max() < 1152921504606846976
 - name: addsVolume
   expression: >-
     !('shm-injector.io/applied' in variables.annotations)

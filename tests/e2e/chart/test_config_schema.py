@@ -27,6 +27,7 @@ GOOD = [
     {"match": {"auto": True, "presets": ["spark"], "images": ["registry:5000/ml/*", "fit_v?"]}},
     {"acceleratorResources": ["Example.com/tpu_v5-*", "*gpu"]},
     {"namespaces": [{"names": ["team-?-*"], "size": {"max": "4Gi"}}]},
+    {"namespaces": [{"names": ["team"], "match": {"presets": None, "auto": None}}]},
     selector(matchLabels={"example.com/Team_a.b": "", "a": "V1.2_b-c"}),
     expression("NotIn", values=["web"]),
     expression("Exists"),

@@ -96,6 +96,8 @@ def test_it_acts_only_while_no_replica_is_ready_and_audit_can_tell(policy_cluste
         report = audit("-n", namespace, env=policy_cluster.env)
         assert (report["fallbackPods"], report["findings"]) == (1, [])
         assert not is_marked(try_pod(policy_cluster, policy_cluster.create_namespace()).json)
+        # Past what the policy can rank exactly.
+        assert not is_marked(try_pod(policy_cluster, namespace, pod(container(limit="3Ei"))).json)
 
         standby.set_ready_replicas(1)
         assert shm_sizes(try_pod(policy_cluster, namespace).json) == {"train": None}

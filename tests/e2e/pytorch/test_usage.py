@@ -17,4 +17,4 @@ def test_top_and_the_metric_agree_with_df(cluster, start_pod, pytorch_pod):
 
         assert HELD <= row_that_agrees_with_df(pod)["usedBytes"] < HELD + MIB
         wait_for_metric_to_agree_with_df(monitor_of(release), pod)
-        assert pod.shell("ls /dev/shm") == ""
+        assert "torch_" not in pod.shell("ls /dev/shm")

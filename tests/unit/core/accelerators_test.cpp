@@ -30,10 +30,10 @@ TEST_CASE("a resource that counts devices gives their number") {
 }
 
 TEST_CASE("a resource that counts memory or cores shows one device") {
-  const std::string resource =
-      GENERATE("nvidia.com/gpumem", "nvidia.com/gpucores", "huawei.com/Ascend910B-memory",
-               "aws.amazon.com/neuroncore", "cambricon.com/mlu.smlu.vmemory", "aliyun.com/gpu-mem",
-               "tencent.com/vcuda-core", "koordinator.sh/gpu");
+  const std::string resource = GENERATE(
+      "nvidia.com/gpumem", "nvidia.com/gpucores", "huawei.com/Ascend910B-memory",
+      "aws.amazon.com/neuroncore", "cambricon.com/mlu.smlu.vmemory", "cambricon.com/mlumem",
+      "aliyun.com/gpu-mem", "tencent.com/vcuda-core", "koordinator.sh/gpu");
   CAPTURE(resource);
   const json share = requesting(resource, 3000);
   CHECK(size_at_auto(pod("", share)) == "8Gi");
