@@ -1,6 +1,6 @@
 #include "webhook/stop_signals.h"
 
-#include <unistd.h>
+#include <pthread.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -63,7 +63,7 @@ void StopSignals::watch(const std::stop_token& finished, std::chrono::seconds dr
   pass_on();
   if (signal_comes_by(std::chrono::steady_clock::now() + drain_timeout)) pass_on();
   constexpr std::chrono::milliseconds kTimeToTidyUp{500};
-  if (pause_for(finished, kTimeToTidyUp)) _exit(EXIT_SUCCESS);
+  if (pause_for(finished, kTimeToTidyUp)) std::_Exit(EXIT_SUCCESS);
 }
 
 }  // namespace shm_injector

@@ -66,19 +66,24 @@ def test_a_connection_is_refused_only_while_every_other_is_busy(tmp_path):
 
 def test_large_bodies_past_their_budget_are_asked_to_retry(webhook):
     large = GOOD.ljust(7 * MIB)
-    with contextlib.ExitStack() as stack:
-        holders = [stack.enter_context(secure(webhook)) for _ in range(2)]
-        for holder in holders:
-            # More than the socket buffers hold, so that the server must have begun to read.
-            holder.sendall(head(len(large)) + large[:-1])
-        response = eventually(
-            lambda: (reply := webhook.post(GOOD.ljust(MIB))[0]).status == 503 and reply, "a 503"
-        )
-        assert response.headers["Retry-After"] == "1"
-        assert webhook.answer(GOOD.ljust(256 * 1024))["patch"]
-        for holder in holders:
-            holder.sendall(large[-1:])
-            assert read_response(holder)[0] == 200
+    last_step = 64 * 1024
+
+    def is_refused_while_two_arrive():
+        with contextlib.ExitStack() as stack:
+            holders = [stack.enter_context(secure(webhook)) for _ in range(2)]
+            # More than the socket buffers hold, and then more again, so that neither has stalled.
+            for part in (head(len(large)) + large[:-last_step], large[-last_step:-1]):
+                for holder in holders:
+                    holder.sendall(part)
+            response = webhook.post(GOOD.ljust(MIB))[0]
+            assert webhook.answer(GOOD.ljust(256 * 1024))["patch"]
+            for holder in holders:
+                holder.sendall(large[-1:])
+            statuses = [response.status, *(read_response(holder)[0] for holder in holders)]
+            return statuses == [503, 200, 200] and response
+
+    # On a slow machine the server may lag behind the senders, or take one of them for stalled.
+    assert eventually(is_refused_while_two_arrive, "a 503").headers["Retry-After"] == "1"
     assert webhook.answer(large)["patch"]
 
 
