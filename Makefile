@@ -15,7 +15,7 @@ build-all:
 	$(with) build scripts/build release all
 
 # The demo needs no speed, so it builds without optimisation unless a release binary is at hand.
-cold_demo_takes := about three minutes on two cores
+cold_demo_takes := two or three minutes on two cores
 demo_binary := $(firstword $(wildcard build/shm-injector) build/quick/shm-injector)
 demo:
 	@echo "This installs a compiler and a Kubernetes API server into .toolchain, builds the webhook,"
