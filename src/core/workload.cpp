@@ -69,6 +69,9 @@ bool is_our_volume_name(std::string_view name) {
 }
 
 std::string clean_path(std::string_view path) {
+  const bool is_clean =
+      path.starts_with('/') && !path.ends_with('/') && !path.contains("//") && !path.contains("/.");
+  if (is_clean) return std::string(path);
   std::string cleaned;
   cleaned.reserve(path.size());
   for (const auto range : std::views::split(path, '/')) {

@@ -32,8 +32,16 @@ std::string JsonView::scalar_text() const {
 
 std::string JsonView::json() const { return element_ ? simdjson::minify(*element_) : "null"; }
 
+std::size_t JsonView::item_count() const {
+  return is_array() ? as<simdjson::dom::array>("a list").size() : 0;
+}
+
 void JsonView::fail(std::string_view problem) const {
   throw ShapeError(std::format("{} {}", name_, problem));
+}
+
+void JsonView::fail_as_not(std::string_view expected) const {
+  fail(std::string("is not ").append(expected));
 }
 
 JsonParser::JsonParser() {

@@ -37,6 +37,9 @@ class JsonView {
   [[nodiscard]] std::string scalar_text() const;
   [[nodiscard]] std::string json() const;
 
+  /// The length of an array, and zero for anything else.
+  [[nodiscard]] std::size_t item_count() const;
+
   /// Calls `visit(JsonView)` for each item of an array.
   void for_each_item(auto visit) const {
     if (!element_) return;
@@ -57,11 +60,12 @@ class JsonView {
   template <typename T>
   [[nodiscard]] T as(std::string_view expected) const {
     T value{};
-    if (!element_ || element_->get(value) != simdjson::SUCCESS) {
-      fail(std::string("is not ").append(expected));
-    }
+    if (!element_ || element_->get(value) != simdjson::SUCCESS) fail_as_not(expected);
     return value;
   }
+
+  /// Kept out of line, so that the many small readers around it can be inlined.
+  [[noreturn, gnu::noinline]] void fail_as_not(std::string_view expected) const;
 
   std::optional<simdjson::dom::element> element_;
   std::string_view name_;

@@ -25,6 +25,12 @@ std::optional<std::int64_t> positive_quantity(JsonView value) {
   return quantity > 0 ? quantity : std::nullopt;
 }
 
+/// Bounded, because the limits on a workload are checked only as its items are read.
+void make_room(auto& items, std::size_t wanted) {
+  constexpr std::size_t kMostAtOnce = 32;
+  items.reserve(std::min(wanted, kMostAtOnce));
+}
+
 class Reader {
  public:
   Workload read(WorkloadKind kind, JsonView metadata, JsonView spec) && {
@@ -36,9 +42,14 @@ class Reader {
     workload_.pod_memory_limit = read_quantity(spec["resources"]["limits"]["memory"]);
     workload_.pod_memory_request = read_quantity(spec["resources"]["requests"]["memory"]);
     read_node_requirements(spec);
-    read_containers(spec["initContainers"], /*is_init=*/true);
-    read_containers(spec["containers"], /*is_init=*/false);
-    spec["volumes"].for_each_item([&](JsonView volume) { read_volume(volume); });
+    const auto init_containers = spec["initContainers"];
+    const auto containers = spec["containers"];
+    make_room(workload_.containers, init_containers.item_count() + containers.item_count());
+    read_containers(init_containers, /*is_init=*/true);
+    read_containers(containers, /*is_init=*/false);
+    const auto volumes = spec["volumes"];
+    make_room(workload_.volumes, volumes.item_count());
+    volumes.for_each_item([&](JsonView volume) { read_volume(volume); });
     read_others_annotations(metadata["annotations"]);
     return std::move(workload_);
   }
@@ -126,8 +137,9 @@ class Reader {
       Container container{.name = item["name"].scalar_text(), .is_init = is_init, .index = index++};
       if (const auto image = item["image"]; image.is_string()) container.image = image.string();
       read_resources(item["resources"], container);
-      item["volumeMounts"].for_each_item(
-          [&](JsonView mount) { container.mounts.push_back(read_mount(mount)); });
+      const auto mounts = item["volumeMounts"];
+      make_room(container.mounts, mounts.item_count());
+      mounts.for_each_item([&](JsonView mount) { container.mounts.push_back(read_mount(mount)); });
       item["volumeDevices"].for_each_item([&](JsonView device) {
         container.has_device_at_shm |= clean_path(device["devicePath"].string()) == keys::kShmPath;
       });

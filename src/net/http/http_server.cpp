@@ -3,6 +3,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <climits>
 #include <format>
@@ -35,10 +37,14 @@ void fill_character_cache() {
 
 /// Parsed headers take three times their size, for as long as the body takes to arrive.
 void drop_unused_headers(httplib::Request& request) {
-  static const httplib::Headers used = {{"Connection", ""},     {"Content-Encoding", ""},
-                                        {"Content-Length", ""}, {"Content-Type", ""},
-                                        {"Expect", ""},         {"Transfer-Encoding", ""}};
-  std::erase_if(request.headers, [](const auto& header) { return !used.contains(header.first); });
+  static const std::array<std::string, 6> used = {"Connection",     "Content-Encoding",
+                                                  "Content-Length", "Content-Type",
+                                                  "Expect",         "Transfer-Encoding"};
+  const auto same_name = request.headers.key_eq();
+  std::erase_if(request.headers, [&](const auto& header) {
+    return std::ranges::none_of(used,
+                                [&](const auto& name) { return same_name(name, header.first); });
+  });
 }
 
 struct FaultRefusal {

@@ -66,6 +66,8 @@ TEST_CASE("mount paths are cleaned as the runtime cleans them") {
   }
   CHECK(clean_path("/dev/shm/..") == "/dev");
   CHECK(clean_path("") == "/");
+  CHECK(clean_path("/") == "/");
+  CHECK(clean_path("/home/.cache") == "/home/.cache");
 }
 
 TEST_CASE("a user's text becomes bounded printable ASCII") {
