@@ -6,6 +6,7 @@ option(SHM_INJECTOR_TESTS "Build the unit tests" ON)
 option(SHM_INJECTOR_LTO "Optimise release builds at link time, where the compiler can" ON)
 option(SHM_INJECTOR_UNITY "Compile the files of each folder as one" ON)
 option(SHM_INJECTOR_FUZZ "Build the fuzz targets, which need Clang" OFF)
+set(SHM_INJECTOR_PROFILE_FLAGS "" CACHE STRING "Flags that record or use a profile of the server")
 
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

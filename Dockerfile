@@ -15,8 +15,9 @@ COPY environment.yml ./
 COPY scripts/toolchain scripts/
 RUN scripts/toolchain build
 COPY . ./
-RUN scripts/toolchain build scripts/build release shm-injector \
- && scripts/toolchain build scripts/bundle /opt/shm-injector --with-glibc
+RUN scripts/toolchain build scripts/build-profiled \
+ && BUNDLED_BINARY=build/profiled/shm-injector \
+    scripts/toolchain build scripts/bundle /opt/shm-injector --with-glibc
 # A scanner needs os-release to look up glibc's fixes. Any base image but scratch has its own.
 ARG RUNTIME_IMAGE
 RUN mkdir -p /image/opt && mv /opt/shm-injector /image/opt/ \

@@ -104,9 +104,14 @@ publish-image publish-index publish-archives:
 publish-chart:
 	$(with) cluster scripts/publish chart
 
-bench: build
-	$(with) build scripts/build release floor
-	PYTHONPATH=tests $(with) bench,test,cluster python -m bench $(BENCH_FLAGS)
+# The script takes minutes even if nothing has changed.
+build/profiled/shm-injector: $(shell find CMake* environment.yml cmake include src) \
+		$(wildcard charts/shm-injector/*.json charts/shm-injector/Chart.yaml scripts/build* scripts/train*)
+	$(with) build scripts/build-profiled
+
+bench: build/profiled/shm-injector
+	$(with) build scripts/build profiled floor
+	SHM_INJECTOR=$${SHM_INJECTOR:-$<} PYTHONPATH=tests $(with) bench,test,cluster python -m bench $(BENCH_FLAGS)
 
 clean:
 	rm -rf build dist

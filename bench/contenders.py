@@ -19,6 +19,7 @@ from harness.other_webhook import other_webhook
 from harness.webhook import Webhook, try_pod
 
 Json = dict[str, Any]
+FLOOR: Path = ROOT / "build/profiled/bench/floor"
 POD: Json = json.loads((ROOT / "bench/pod.json").read_text())
 NOT_ML_POD: Json = POD | {"metadata": POD["metadata"] | {"labels": {"app": "web"}}}
 
@@ -94,7 +95,7 @@ def start_contenders(folder: Path, body: bytes) -> Iterator[Contenders]:
             """It gives the very reply that we give to that request."""
             reply = folder / f"{name}.json"
             reply.write_bytes(ours.post(request))
-            return stack.enter_context(peer(name, folder, ROOT / "build/bench/floor", reply))
+            return stack.enter_context(peer(name, folder, FLOOR, reply))
 
         yield Contenders(
             ours=ours,
