@@ -82,8 +82,14 @@ class Pod:
         command = ["kubectl", "--namespace", self.namespace, action, self.name, *arguments]
         return self.cluster.run(*command).stdout
 
-    def logs(self, *flags):
-        return self.kubectl("logs", *flags)
+    def logs(self, previous=False):
+        """Those of the first container. Tests poll this, and kubectl is slow to start."""
+        first = self.get()["spec"]["containers"][0]["name"]
+        reply = self.cluster.request(
+            "GET", f"{self.path}/log?container={first}&previous={previous}"
+        )
+        assert reply.status == 200, reply.text
+        return reply.text
 
     def shell(self, script, container="main"):
         return self.kubectl("exec", "--container", container, "--", "sh", "-c", script)

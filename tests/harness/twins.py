@@ -59,7 +59,8 @@ def run_to_end(cluster, namespace, manifest):
     try:
         patience = PATIENCE * SLOWNESS
         states = eventually(lambda: _final_states(pod), f"{pod.name} to end", patience, 0.3)
-        ending = Ending(max(state["exitCode"] for state in states), pod.logs("--all-containers"))
+        log = pod.kubectl("logs", "--all-containers")
+        ending = Ending(max(state["exitCode"] for state in states), log)
         return ending, "shm-injector.io/applied" in pod.get()["metadata"].get("annotations", {})
     finally:
         pod.delete()

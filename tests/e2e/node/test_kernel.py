@@ -1,13 +1,18 @@
-"""What the kernel and the kubelet do with the volume. This runs on both versions of cgroups."""
+"""What the kernel and the kubelet do with the volume. This runs on both versions of cgroups.
+
+An emulated node is slow, so these tests need no chart, no controller and no scheduler.
+"""
 
 import json
 from types import SimpleNamespace
 
 import pytest
 from harness import eventually
+from harness.cluster import OPT_IN
 from harness.diagnosis import doctor_pod
 from harness.node import IS_CGROUP_V2, MIB, PATIENCE, Pod, busybox, ml_pod
 from harness.usage import row_that_agrees_with_df
+from harness.webhook import Webhook, registered
 
 NO_SPACE = "No space left on device"
 
@@ -16,15 +21,26 @@ def shell(script, **fields):
     return busybox(memory="256Mi", command=["sh", "-c", script], **fields)
 
 
+def bound_pod(main, **spec):
+    """A token's volume would wait for a controller."""
+    return ml_pod(main, nodeName="node", automountServiceAccountToken=False, **spec)
+
+
 def with_volume(script, path, empty_dir, **spec):
     main = shell(script, volumeMounts=[{"name": "own", "mountPath": path}])
-    return ml_pod(main, volumes=[{"name": "own", "emptyDir": empty_dir}], **spec)
+    return bound_pod(main, volumes=[{"name": "own", "emptyDir": empty_dir}], **spec)
 
 
 @pytest.fixture(scope="module")
-def pods(release):
-    """They start side by side, since an emulated node is slow."""
-    cluster, team, plain = release.cluster, release.team, release.cluster.create_namespace()
+def team(cluster, tmp_path_factory):
+    with Webhook(tmp_path_factory.mktemp("webhook")) as server, registered(cluster, server):
+        yield cluster.create_namespace(OPT_IN, prefix="team")
+
+
+@pytest.fixture(scope="module")
+def pods(cluster, team):
+    """They start side by side, to save time."""
+    plain = cluster.create_namespace()
     fill = "dd if=/dev/zero of=/dev/shm/fill bs=4k"
     # Files in /dev/shm outlive their container, and stay charged to its pod.
     fill_and_die = f"if [ -e /dev/shm/fill ]; then echo restarted; exec sleep 3600; fi; exec {fill}"
@@ -32,11 +48,11 @@ def pods(release):
     greedy_child = "dd if=/dev/zero of=/dev/null bs=400M count=1; echo survived; exec sleep 3600"
     doctor = busybox(memory="256Mi", image="localhost/shm-injector:test", args=["doctor", "-ojson"])
     pods = {
-        "full": Pod.create(cluster, team, ml_pod(shell(f"{fill}; exec sleep 3600"))),
+        "full": Pod.create(cluster, team, bound_pod(shell(f"{fill}; exec sleep 3600"))),
         "capped": Pod.create(cluster, team, unsized),
         "unsized": Pod.create(cluster, plain, unsized),
-        "greedy": Pod.create(cluster, team, ml_pod(shell(greedy_child))),
-        "doctor": Pod.create(cluster, team, ml_pod(doctor)),
+        "greedy": Pod.create(cluster, team, bound_pod(shell(greedy_child))),
+        "doctor": Pod.create(cluster, team, bound_pod(doctor)),
     }
     for pod in pods.values():
         pod.wait_for("Running", "Succeeded", "Failed")
@@ -76,7 +92,7 @@ def test_a_container_restarts_with_its_volume_full_to_the_ceiling(pods):
     eventually(is_running_again, "the restart", PATIENCE, 1)
     wait_for_log(pods.capped, "restarted")
     assert int(pods.capped.shell("stat -c %s /dev/shm/fill")) == 230 * MIB
-    assert NO_SPACE in pods.capped.logs("--previous")
+    assert NO_SPACE in pods.capped.logs(previous=True)
 
 
 def test_a_full_volume_with_no_size_stops_the_container_from_starting(pods):
