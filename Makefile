@@ -2,8 +2,8 @@
 with := scripts/toolchain
 pytest := $(with) test,cluster pytest
 
-.PHONY: build build-all build-asan demo image archive package manifests lint format bench fuzz clean \
-	publish-image publish-index publish-chart publish-archives \
+.PHONY: build build-all build-asan demo image archive package manifests format bench fuzz clean \
+	lint lint-each-file publish-image publish-index publish-chart publish-archives \
 	test test-unit test-binary test-apiserver test-node test-pytorch test-twins test-asan test-tsan \
 	test-cgroup-v2 test-cgroup-v2-full
 # The layers compete for processors, and some measure what a busy cluster misses.
@@ -26,7 +26,8 @@ demo:
 
 test: test-unit test-binary test-apiserver test-node test-cgroup-v2
 
-test-unit: build-all
+test-unit:
+	$(with) build scripts/build release shm-injector unit_tests
 	$(with) build ctest --test-dir build --output-on-failure
 
 test-binary: build
@@ -41,7 +42,7 @@ test-node: build
 	$(with) test,cluster scripts/test-on-node tests/e2e/node tests/e2e/twins/test_quick.py
 
 test-cgroup-v2: build
-	CGROUP=v2 $(with) test,cluster scripts/test-on-node tests/e2e/node/test_kernel.py
+	CGROUP=v2 BARE_NODE=true $(with) test,cluster scripts/test-on-node tests/e2e/node/test_kernel.py
 
 # The tests of load are left out, since an emulated processor cannot carry it.
 test-cgroup-v2-full: build
@@ -79,6 +80,10 @@ lint:
 	$(with) lint,build scripts/lint
 	$(with) lint,release actionlint
 	$(with) cluster scripts/render-manifests --check
+
+# Three times as slow, but only a file by itself shows a missing include or an unused `using`.
+lint-each-file:
+	$(with) lint,build scripts/lint tidy
 
 format:
 	$(with) lint scripts/lint format

@@ -11,7 +11,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, test, test-asan]
+        target: [lint, lint-each-file, test, test-asan]
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
