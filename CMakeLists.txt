@@ -4,7 +4,7 @@ project(shm-injector VERSION ${chart_version} LANGUAGES CXX)
 
 option(SHM_INJECTOR_TESTS "Build the unit tests" ON)
 option(SHM_INJECTOR_LTO "Optimise release builds at link time, where the compiler can" ON)
-option(SHM_INJECTOR_UNITY "Compile the files of each folder as one" ON)
+option(SHM_INJECTOR_UNITY "Compile each folder of src, and all the unit tests, as one file" ON)
 option(SHM_INJECTOR_FUZZ "Build the fuzz targets, which need Clang" OFF)
 set(SHM_INJECTOR_PROFILE_FLAGS "" CACHE STRING "Flags that record or use a profile of the server")
 

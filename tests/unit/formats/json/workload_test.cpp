@@ -5,7 +5,7 @@ using namespace shm_injector::testing;
 
 namespace {
 
-std::string error_of(const std::string& spec) {
+std::string spec_error(const std::string& spec) {
   JsonParser parser;
   const auto workload =
       read_object(WorkloadKind::kPod, parser.parse(R"({"spec": )" + spec + "}").value());
@@ -15,15 +15,15 @@ std::string error_of(const std::string& spec) {
 }  // namespace
 
 TEST_CASE("a field of the wrong type is named, and its value is not") {
-  CHECK(error_of(R"("private")") == "spec is not a map");
-  CHECK(error_of(R"({"containers": {}})") == "containers is not a list");
-  CHECK(error_of(R"({"containers": [null]})") == "containers has an entry that is not a map");
-  CHECK(error_of(R"({"containers": [{"volumeMounts": "x"}]})") == "volumeMounts is not a list");
-  CHECK(error_of(R"({"hostIPC": "true"})") == "hostIPC is not true or false");
-  CHECK(error_of(R"({"resources": {"limits": {"memory": "8GB"}}})") ==
+  CHECK(spec_error(R"("private")") == "spec is not a map");
+  CHECK(spec_error(R"({"containers": {}})") == "containers is not a list");
+  CHECK(spec_error(R"({"containers": [null]})") == "containers has an entry that is not a map");
+  CHECK(spec_error(R"({"containers": [{"volumeMounts": "x"}]})") == "volumeMounts is not a list");
+  CHECK(spec_error(R"({"hostIPC": "true"})") == "hostIPC is not true or false");
+  CHECK(spec_error(R"({"resources": {"limits": {"memory": "8GB"}}})") ==
         "memory is not a valid quantity");
-  CHECK(error_of(R"({"resources": {"limits": {"memory": "-1"}}})") == "memory is negative");
-  CHECK(error_of(R"({"containers": null, "volumes": null, "unknown": 1})") == "none");
+  CHECK(spec_error(R"({"resources": {"limits": {"memory": "-1"}}})") == "memory is negative");
+  CHECK(spec_error(R"({"containers": null, "volumes": null, "unknown": 1})") == "none");
 }
 
 TEST_CASE("a custom resource may write a quantity as a number") {
@@ -31,16 +31,17 @@ TEST_CASE("a custom resource may write a quantity as a number") {
     CHECK(create(notebook("", {{"resources", {{"limits", {{"memory", memory}}}}}})).size() ==
           "4Gi");
   }
-  CHECK(error_of(R"({"unknown": 100000000000000000000})") == "none");
+  CHECK(spec_error(R"({"unknown": 100000000000000000000})") == "none");
 }
 
 TEST_CASE("a workload past the limits is not read") {
   const auto repeated = [](const char* list, std::size_t count) {
     return json{{list, std::vector<json>(count, json::object())}}.dump();
   };
-  CHECK(error_of(repeated("containers", kMaxContainers)) == "none");
-  CHECK(error_of(repeated("containers", kMaxContainers + 1)) == "it has more than 2000 containers");
-  CHECK(error_of(repeated("volumes", kMaxEntries + 1)).starts_with("it has more than 50000"));
+  CHECK(spec_error(repeated("containers", kMaxContainers)) == "none");
+  CHECK(spec_error(repeated("containers", kMaxContainers + 1)) ==
+        "it has more than 2000 containers");
+  CHECK(spec_error(repeated("volumes", kMaxEntries + 1)).starts_with("it has more than 50000"));
 }
 
 TEST_CASE("a patch applies whether a list or map is missing, null, empty or filled") {
