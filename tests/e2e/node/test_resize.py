@@ -46,11 +46,13 @@ def test_a_limit_that_is_too_low_warns_after_an_upgrade_and_is_never_refused(
 
     assert resize(pod, "600Mi") == []
     assert replica.metric(count) == before
+    resize(pod, "300Mi", "?dryRun=All")
+    assert replica.metric(count) == before + 1
     (warning,) = resize(pod, "300Mi")
     assert "stays at 512Mi" in warning and "use 569Mi or more" in warning
     # The API server calls again if the kubelet writes the pod's status during a real resize.
     calls = replica.metric(count)
-    assert calls > before
+    assert calls > before + 1
     eventually(lambda: replica.logs().count("reason=resize-too-low") == calls, "the log lines")
     eventually(
         lambda: pod.status()["resources"]["limits"]["memory"] == "300Mi", "the kubelet", PATIENCE
