@@ -5,7 +5,7 @@ pytest := $(with) test,cluster pytest
 .PHONY: build build-all build-asan demo image archive package manifests format bench fuzz clean \
 	lint lint-each-file publish-image publish-index publish-chart publish-archives \
 	test test-unit test-binary test-apiserver test-node test-pytorch test-twins test-asan test-tsan \
-	test-cgroup-v2 test-cgroup-v2-full
+	test-cgroup-v2 test-cgroup-v2-full test-upgrade
 # The layers compete for processors, and some measure what a busy cluster misses.
 .NOTPARALLEL:
 
@@ -39,7 +39,7 @@ test-apiserver: build
 
 test-node: build
 	$(with) oldest,release,sklearn
-	$(with) test,cluster scripts/test-on-node tests/e2e/node tests/e2e/twins/test_quick.py
+	$(with) test,cluster scripts/test-on-node tests/e2e/node tests/e2e/twins --ignore=tests/e2e/twins/test_large.py
 
 test-cgroup-v2: build
 	CGROUP=v2 BARE_NODE=true $(with) test,cluster scripts/test-on-node tests/e2e/node/test_kernel.py
@@ -57,6 +57,16 @@ test-pytorch: build
 test-twins: build
 	$(with) pytorch,sklearn,twins
 	$(with) test,cluster scripts/test-on-node tests/e2e/twins
+
+test-upgrade: build build/previous/build/shm-injector
+	SHM_INJECTOR=build/shm-injector $(with) test,cluster scripts/test-on-node tests/e2e/upgrade
+
+# The last release, for tests and benchmarks that run it beside this code.
+previous_release := 69e2eed
+build/previous/build/shm-injector:
+	mkdir -p build/previous
+	git archive $(previous_release) | tar -x -C build/previous
+	TOOLCHAIN_DIR=$${TOOLCHAIN_DIR:-$(CURDIR)/.toolchain} $(MAKE) -C build/previous build
 
 build-asan:
 	$(with) build scripts/build asan all
@@ -114,7 +124,7 @@ build/profiled/shm-injector: $(shell find CMake* environment.yml cmake include s
 		$(wildcard charts/shm-injector/*.json charts/shm-injector/Chart.yaml scripts/build* scripts/train*)
 	$(with) build scripts/build-profiled
 
-bench: build/profiled/shm-injector
+bench: build/profiled/shm-injector build/previous/build/shm-injector build
 	$(with) build scripts/build profiled floor
 	SHM_INJECTOR=$${SHM_INJECTOR:-$<} PYTHONPATH=tests $(with) bench,test,cluster python -m bench $(BENCH_FLAGS)
 

@@ -61,7 +61,7 @@ def measure_resources(cluster: Any, folder: Path, review: Path) -> list[Figure]:
     samples = []
     with contextlib.closing(LocalRelease(cluster, folder)) as release:
         for _ in range(3):
-            release.start(1)
+            release.start(1, "--watch-nodes")
             with release.replicas.pop() as replica:
                 pid = replica.process.pid
                 idle, own = memory_mib(pid), memory_mib(pid, "RssAnon")

@@ -60,11 +60,15 @@ def median_milliseconds(cluster: Any, routes: list[Route], seed: int) -> dict[st
     return {name: statistics.median(samples) for name, samples in times.items()}
 
 
-def measure_latency(cluster: Any, routes: list[Route], rounds: int) -> list[Figure]:
+def wait_until_served(cluster: Any, routes: list[Route]) -> None:
     for route in routes:
         eventually(
             lambda r=route: size_given(try_pod(cluster, r.namespace, r.pod)) == r.size, route.name
         )
+
+
+def measure_latency(cluster: Any, routes: list[Route], rounds: int) -> list[Figure]:
+    wait_until_served(cluster, routes)
     medians = [median_milliseconds(cluster, routes, seed) for seed in range(rounds)]
 
     def added(name: str, baseline: str = "none") -> Figure:

@@ -144,12 +144,12 @@ exclude.resources:
     extended resources
 
 exclude.runtimeClasses:
-  default: [gvisor, runsc]
+  default: ["*gvisor*", "*runsc*"]
   byNamespace: true
   schema: {type: array, items: {type: string, pattern: '^[a-z0-9.*?-]+$'}}
   cel: pattern
   value: List of globs
-  meaning: A pod is left alone if its `runtimeClassName` is one of these
+  meaning: A pod is left alone if its `runtimeClassName` matches one of these
 
 joblibTempFolder:
   default: true
@@ -157,8 +157,8 @@ joblibTempFolder:
   schema: {type: boolean}
   value: "`true`, `false`"
   meaning: >-
-    Whether a Pod gets `JOBLIB_TEMP_FOLDER` when the webhook's volume is so large that joblib would
-    move its memory maps from disk into it
+    Whether to [keep joblib on disk](behaviour.md#joblib), by `JOBLIB_TEMP_FOLDER` or else by a size
+    of 1907Mi
 
 injectedAnnotations:
   default: {}

@@ -42,6 +42,17 @@ webhook:
   # Annotations for the MutatingWebhookConfiguration.
   annotations: {}
 
+installCheck:
+  # Makes "helm install" and "helm upgrade" wait for the new replicas, and fail if the API server
+  # cannot call them. It uses Helm's hooks, so turn it off if you apply the output of "helm template"
+  # with kubectl. See docs/install.md.
+  enabled: true
+  # How long the check waits for the new replicas. Keep Helm's --timeout a minute longer than this.
+  timeoutSeconds: 240
+  # Refuses a first install beside a GPU Operator that would not evict our pods, and prints the cure.
+  # It uses no hook, and is independent of installCheck.enabled.
+  gpuOperator: true
+
 fallback:
   # Adds a MutatingAdmissionPolicy that patches pods inside the API server while no replica is
   # ready. It needs Kubernetes 1.36, or 1.34 with that feature on, and adds a little time to every
@@ -74,6 +85,8 @@ monitor:
   kubeletTo: []
   # With networkPolicy.enabled, the monitor may reach kubelets on these ports.
   kubeletPorts: [10250]
+  # Annotations for the monitor's Service.
+  serviceAnnotations: {}
   # The monitor's resources. The limit is enough for 1,000 nodes with 50 watched volumes each.
   resources:
     requests:
@@ -94,7 +107,7 @@ grafanaDashboard:
 certificates:
   # Who makes and renews the webhook's certificate, and writes the caBundle. With selfManaged the
   # replicas do, with certManager cert-manager does, and with secret you do. In the last two modes
-  # the webhook's pods have no permissions and no token.
+  # the webhook's pods may write nothing.
   mode: selfManaged
   selfManaged:
     # How long the CA is valid, in the units s, m, h or d. It is renewed when a third is left.
@@ -124,9 +137,10 @@ certificates:
 replicaCount: 2
 
 ports:
-  # The port for admission reviews. The default firewall of a private GKE cluster lets the control
-  # plane reach only 443 and 10250. On EKS Fargate, 10250 is the kubelet's, so use 9443 there.
-  webhook: 10250
+  # The port for admission reviews. A private GKE cluster's control plane reaches only 443 and 10250,
+  # and on EKS Fargate 10250 is the kubelet's. For a port under 1024, the pods get the safe sysctl
+  # net.ipv4.ip_unprivileged_port_start.
+  webhook: 443
   # The port for probes and metrics, which the monitor uses too.
   ops: 8080
 
@@ -184,7 +198,7 @@ nodeSelector:
   kubernetes.io/os: linux
 # The taints that the pods tolerate.
 tolerations: []
-# The affinity of the webhook's replicas. The monitor follows only the nodeAffinity in it.
+# The affinity of the webhook's replicas. The other pods follow only the nodeAffinity in it.
 affinity: {}
 # How the replicas are spread. If this is empty, they prefer different nodes and zones, but can still
 # all run on a cluster of one node.
@@ -204,11 +218,12 @@ fullnameOverride: ""
 commonLabels: {}
 # Annotations for every resource.
 commonAnnotations: {}
-# Labels for the pods.
+# Labels for the pods. Unless you set them otherwise here, the replicas have the labels
+# sidecar.istio.io/inject: "false" and istio.io/dataplane-mode: none.
 podLabels: {}
 # Annotations for the pods.
 podAnnotations: {}
-# Annotations for the Services of the webhook and the monitor.
+# Annotations for the webhook's Service.
 serviceAnnotations: {}
 
 serviceMonitor:

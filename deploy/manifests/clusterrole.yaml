@@ -6,8 +6,13 @@ metadata:
   labels:
     app.kubernetes.io/instance: shm-injector
     app.kubernetes.io/name: shm-injector
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
+    shm-injector.io/release: shm-injector
 rules:
+  # To learn which nodes share their GPUs by MPS.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list, watch]
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]
     resourceNames: [zz-shm-injector]

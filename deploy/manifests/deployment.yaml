@@ -7,7 +7,8 @@ metadata:
   labels:
     app.kubernetes.io/instance: shm-injector
     app.kubernetes.io/name: shm-injector
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
+    shm-injector.io/release: shm-injector
 spec:
   replicas: 2
   strategy:
@@ -24,7 +25,10 @@ spec:
       labels:
         app.kubernetes.io/instance: shm-injector
         app.kubernetes.io/name: shm-injector
-        app.kubernetes.io/version: 0.3.0
+        app.kubernetes.io/version: 0.4.0
+        istio.io/dataplane-mode: none
+        shm-injector.io/release: shm-injector
+        sidecar.istio.io/inject: "false"
       annotations:
         shm-injector.io/config: |
           {}
@@ -54,15 +58,19 @@ spec:
         runAsNonRoot: true
         seccompProfile:
           type: RuntimeDefault
+        sysctls:
+        - name: net.ipv4.ip_unprivileged_port_start
+          value: "443"
       containers:
         - name: shm-injector
-          image: "registry.example.com/shm-injector:0.3.0"
+          image: "registry.example.com/shm-injector:0.4.0"
           imagePullPolicy: IfNotPresent
           args:
             - serve
-            - --listen=:10250
+            - --listen=:443
             - --ops-listen=:8080
             - --config=/etc/shm-injector/config/config.yaml
+            - --watch-nodes
             - --log-format=text
             - --log-level=info
             - --max-connections=512
@@ -76,7 +84,7 @@ spec:
             - --ca-grace-period=10m
           ports:
             - name: webhook
-              containerPort: 10250
+              containerPort: 443
             - name: ops
               containerPort: 8080
           readinessProbe:

@@ -7,7 +7,8 @@ metadata:
   labels:
     app.kubernetes.io/instance: shm-injector
     app.kubernetes.io/name: shm-injector
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
+    shm-injector.io/release: shm-injector
 spec:
   maxUnavailable: 1
   selector:

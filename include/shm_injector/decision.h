@@ -69,7 +69,7 @@ struct Decision {
 /// How a new volume is marked. The default marks it as the webhook's own.
 struct Marking {
   std::string_view volume_name = keys::kVolumeName;
-  bool annotate = true;  ///< If false, the workload gets neither annotations nor variables.
+  bool annotate = true;  ///< If false, the workload gets no annotation.
 };
 
 /// If the volume has another name and no annotation, the webhook later takes it for the author's
@@ -80,9 +80,11 @@ inline constexpr Marking kAuthorsMarking{.volume_name = "dshm", .annotate = fals
 /// Report mode is the caller's concern: the decision is the same in both modes.
 Decision decide(const Workload& workload, const Rules& rules, const Marking& marking = {});
 
-/// Adds what a Pod gets together with our volume: JOBLIB_TEMP_FOLDER and the admin's annotations.
-/// `decide` does this for a Pod. For a Notebook, it shows what the Notebook's Pod will get.
-void add_companions(const Workload& workload, const Rules& rules, Decision& decision);
+/// Adds what a Pod gets together with our volume: JOBLIB_TEMP_FOLDER, the exclusion from backups
+/// and the admin's annotations. `decide` does this for a Pod. For a Notebook, it shows what the
+/// Notebook's Pod will get.
+void add_companions(const Workload& workload, const Container& main, const Rules& rules,
+                    Changes& changes);
 
 /// Words such as "JOBLIB_TEMP_FOLDER=/tmp and the annotation a/b", or none if there are none.
 std::string describe_companions(const Changes& changes);

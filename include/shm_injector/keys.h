@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 /// Our labels, annotations and names. No key may contain "notebook" or "kubectl": Kubeflow does not
@@ -18,6 +19,8 @@ inline constexpr std::string_view kReason = "shm-injector.io/reason";
 inline constexpr std::string_view kManifestSize = "shm-injector.io/manifest-size";
 /// Written by the chart's fallback policy, on a pod that it patched in the webhook's place.
 inline constexpr std::string_view kFallback = "shm-injector.io/fallback";
+/// The volumes that Velero's file-system backup skips, with commas and no spaces.
+inline constexpr std::string_view kBackupExcludes = "backup.velero.io/backup-volumes-excludes";
 
 inline constexpr std::string_view kVolumeName = "shm-injector";
 inline constexpr std::string_view kShmPath = "/dev/shm";
@@ -28,7 +31,8 @@ inline constexpr std::string_view kShmPath = "/dev/shm";
 namespace shm_injector::variables {
 
 inline constexpr std::string_view kJoblibFolder = "JOBLIB_TEMP_FOLDER";
-inline constexpr std::string_view kTmpDir = "TMPDIR";
+/// In the order in which Python tries them for its temporary folder.
+inline constexpr std::array<std::string_view, 3> kTempFolders = {"TMPDIR", "TEMP", "TMP"};
 
 }  // namespace shm_injector::variables
 

@@ -1,21 +1,31 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "shm_injector/workload.h"
-
 namespace shm_injector {
 
+using StringMap = std::map<std::string, std::string, std::less<>>;
+
 struct LabelRequirement {
-  enum class Operator : std::uint8_t { kIn, kNotIn, kExists, kDoesNotExist };
+  /// Only a node affinity has the last two.
+  enum class Operator : std::uint8_t { kIn, kNotIn, kExists, kDoesNotExist, kGt, kLt };
 
   std::string key;
   Operator op = Operator::kExists;
   std::vector<std::string> values;
+
+  /// Whether it holds where the label has this value, or is absent.
+  [[nodiscard]] bool holds_for(std::optional<std::string_view> value) const;
 };
+
+/// Reads an operator's name, as a selector's `matchExpressions` spell it.
+std::optional<LabelRequirement::Operator> parse_operator(std::string_view name);
 
 /// A Kubernetes label selector. An entry of matchLabels is `kIn` with one value.
 struct LabelSelector {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "shm_injector/label_selector.h"
+#include "shm_injector/workload.h"
 
 /// What we know of ML platforms, accelerators and images. All of it is read from
 /// charts/shm-injector/platforms.json, which CONTRIBUTING.md describes.

@@ -46,7 +46,7 @@ struct MatchRules {
 /// Globs for what marks a pod that our volume would harm, or would not help.
 struct ExcludeRules {
   std::vector<std::string> resources;
-  std::vector<std::string> runtime_classes = {"gvisor", "runsc"};
+  std::vector<std::string> runtime_classes = {"*gvisor*", "*runsc*"};
 };
 
 /// The settings in force in one namespace. Default-constructed, they are the product's defaults.

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "shm_injector/policy.h"
 #include "shm_injector/reason.h"
@@ -20,10 +18,6 @@ std::optional<std::string> find_match(const Workload& workload, const Rules& rul
 
 bool is_ml(const Workload& workload, const Rules& rules);
 
-/// The labels of a node on which NVIDIA's device plugin shares GPUs by MPS. One is enough.
-inline constexpr std::array<std::pair<std::string_view, std::string_view>, 2> kMpsNodeLabels = {
-    {{"nvidia.com/mps.capable", "true"}, {"nvidia.com/gpu.sharing-strategy", "mps"}}};
-
 struct Exclusion {
   Reason reason;
   std::string_view sentence;
@@ -37,11 +31,8 @@ std::optional<Exclusion> find_exclusion(const Workload& workload, const Rules& r
 /// no accelerator resource, each of its claims counts as one.
 std::int64_t accelerator_count(const Container& container, const Rules& rules);
 
-/// Whether the rules list the container's name as a helper. A container that asks for an
-/// accelerator by name is never a helper.
-bool is_helper(const Container& container, const Rules& rules);
-
-/// Whether the container is such a helper, or a helper of a platform that the workload belongs to.
+/// Whether the rules, or a platform that the workload belongs to, list the container's name as a
+/// helper. A container that asks for an accelerator by name is never a helper.
 bool is_helper(const Workload& workload, const Container& container, const Rules& rules);
 
 /// The container whose memory the size follows. Null only if there is no app container.

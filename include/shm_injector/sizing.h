@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "shm_injector/policy.h"
 #include "shm_injector/workload.h"
@@ -11,12 +10,6 @@ namespace shm_injector {
 
 /// The size of /dev/shm in a container that mounts no volume there.
 inline constexpr Bytes kRuntimeDefaultSize = 64 * kMi;
-
-/// With more than this free, joblib moves its memory maps from disk into /dev/shm.
-inline constexpr Bytes kJoblibThreshold = 2'000'000'000;
-
-/// The last words of the sentence that explains a size, if `size.max` lowered that size.
-inline constexpr std::string_view kLoweredToMaximum = "the configured maximum";
 
 struct Sizing {
   Bytes size = 0;  ///< Whole MiB. Zero if the limit leaves no room.
@@ -37,6 +30,15 @@ Bytes size_ceiling(Bytes memory_limit);
 
 /// The least memory limit, in whole MiB, whose ceiling is at least this size.
 Bytes limit_with_room_for(Bytes size);
+
+/// A helper that mounts the volume and has a memory limit of its own, or null. What that helper
+/// writes does not count against the main container's limit.
+const Container* find_helper_that_pays(const Workload& workload, const Container& main,
+                                       const Volume& volume, const Rules& rules);
+
+/// Whether the main container's ceiling is the right bound for an author's volume.
+bool needs_ceiling(const Workload& workload, const Container& main, const Volume& volume,
+                   const Rules& rules);
 
 /// Whether filling a volume of this size brings the OOM killer before it brings an error.
 constexpr bool reaches_limit(Bytes size, std::optional<Bytes> memory_limit) {

@@ -9,11 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include "shm_injector/label_selector.h"
 #include "shm_injector/quantity.h"
 
 namespace shm_injector {
-
-using StringMap = std::map<std::string, std::string, std::less<>>;
 
 struct Mount {
   std::string volume;
@@ -38,15 +37,16 @@ struct Container {
   /// Devices that no resource names: DRA claims, and fractions of a GPU asked for by annotation.
   std::int64_t device_claims = 0;
   std::int64_t gpu_fractions = 0;
-  /// Only our two `variables`. A value that we cannot copy is a reference, such as "$(TMPDIR)",
-  /// and one that may turn out to be absent is empty.
+  /// Only our `variables`. A value that the spec does not show is a reference, as "$(TMPDIR)" is.
   StringMap env;
   std::size_t env_length = 0;  ///< Of the whole list.
+  /// Its command names TMPDIR, or it takes its variables from a ConfigMap.
+  bool may_hide_temp_folder = false;
   bool has_read_only_root = false;
+  bool has_storage_limit = false;  ///< One on ephemeral storage.
 
   /// The mount that the container sees at /dev/shm, or null. The last one hides any before it.
   [[nodiscard]] const Mount* shm_mount() const;
-  [[nodiscard]] const Mount* mount_at(std::string_view path) const;
 };
 
 enum class VolumeKind : std::uint8_t { kMemoryEmptyDir, kDiskEmptyDir, kOther };
@@ -58,13 +58,25 @@ struct Volume {
   /// The source text of a Memory emptyDir and of its sizeLimit, so that they can be put back.
   std::string verbatim;
   std::string verbatim_size_limit;
-  bool read_only = false;  ///< Whatever its mounts say, as a ConfigMap is.
+  bool read_only = false;   ///< Whatever its mounts say, as a ConfigMap is.
+  bool is_bounded = false;  ///< It is an emptyDir with a sizeLimit, or one in memory.
 };
 
-/// One term of a required node affinity: the node's label `key` must be one of `values`.
-struct NodeRequirement {
+/// An empty key stands for every key, and an empty effect for every effect.
+struct Toleration {
   std::string key;
-  std::vector<std::string> values;
+  std::optional<std::string> value;  ///< Absent if any value will do.
+  std::string effect;
+};
+
+/// Which nodes a pod may run on.
+struct Placement {
+  std::string node_name;
+  LabelSelector node_selector;
+  /// Those of the required node affinity, of which one is enough. The key "metadata.name" stands
+  /// for the node's name.
+  std::vector<LabelSelector> terms;
+  std::vector<Toleration> tolerations;  ///< Read only for a pod that MPS could serve.
 };
 
 /// A pod template counts as a Pod.
@@ -75,13 +87,15 @@ struct Workload {
   WorkloadKind kind = WorkloadKind::kPod;
   bool has_metadata = false;
   StringMap labels;
-  StringMap annotations;  ///< Holds every key, but the values of only our own annotations.
+  StringMap annotations;  ///< Holds every key, but the values of only those that we write.
   std::size_t annotation_bytes = 0;
 
   bool host_ipc = false;
   std::string os;
-  /// The node selector and the required node affinity together.
-  std::vector<NodeRequirement> node_requirements;
+  Placement placement;
+  /// A node where the pod could get a GPU through MPS. Whoever knows the nodes sets this.
+  std::string mps_node;
+  bool may_restart = true;  ///< False if no container can start a second time in this pod.
   std::optional<Bytes> pod_memory_limit;
   std::vector<Container> containers;  ///< Init containers first.
   std::vector<Volume> volumes;

@@ -5,6 +5,7 @@
 
 #include "shm_injector/applied.h"
 #include "shm_injector/decision.h"
+#include "shm_injector/joblib.h"
 #include "shm_injector/selection.h"
 #include "shm_injector/sizing.h"
 #include "shm_injector/text.h"
@@ -140,6 +141,13 @@ Prospect prospect_of(const Pod& pod, const Container& container, const Webhooks&
     prospect.size_max_is_known = true;
   }
   prospect.lever = lever_for(workload, container, rules, prospect.reach);
+  if (!pod.next_mps_node.empty() && mount == nullptr && prospect.lever != Lever::kNode)
+    prospect.lever = Lever::kPlacement;
+  const Volume* volume = workload.memory_volume_of(container);
+  if (rules.joblib_temp_folder && !container.env.contains(variables::kJoblibFolder) &&
+      (volume == nullptr || volume->size_limit <= joblib::kThreshold)) {
+    prospect.joblib_folder = joblib::find_folder(workload, container).value_or("");
+  }
 
   Workload successor = successor_of(pod, snapshot);
   const auto index = static_cast<std::size_t>(&container - workload.containers.data());

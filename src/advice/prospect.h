@@ -18,6 +18,7 @@ enum class Lever : std::uint8_t {
   kOtherVolume,  ///< One that is no Memory emptyDir, and has to become one.
   kLargerNode,   ///< Neither a sizeLimit nor a memory limit bounds the volume.
   kNode,         ///< Its /dev/shm is the node's.
+  kPlacement,    ///< The webhook leaves it alone for as long as it could land on an MPS node.
 };
 
 /// All that advice needs to know of a container's successor. The defaults describe a pod of which
@@ -33,6 +34,11 @@ struct Prospect {
   std::string namespace_name = "NAMESPACE";
   std::string kubectl = "kubectl";  ///< How a command begins.
   std::string ratio_bound_by;       ///< A LimitRange that ties the request to the limit, or empty.
+  /// What JOBLIB_TEMP_FOLDER must be set to before /dev/shm grows past joblib's threshold. It is
+  /// empty where that is done, needless or unsafe.
+  std::string joblib_folder;
+  /// The most that a volume which the user writes should have, if the job shows no need for more.
+  std::optional<Bytes> own_volume_max;
   bool size_max_is_known = true;
   bool is_job = false;
 

@@ -1,10 +1,14 @@
 #include "advice/steps.h"
 
+#include <algorithm>
 #include <format>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "cluster/kubectl.h"
+#include "shm_injector/joblib.h"
 #include "shm_injector/keys.h"
+#include "shm_injector/mps.h"
 #include "shm_injector/sizing.h"
 
 namespace shm_injector::advice {
@@ -16,11 +20,30 @@ std::string empty_dir_of(Bytes size) {
   return std::format("emptyDir: {{medium: Memory, sizeLimit: {}}}", format_quantity(size));
 }
 
-Step mount_a_volume(std::string text, Bytes size) {
-  return {kEnlarge,
-          std::move(text),
-          {"volumes:", "  - name: dshm", "    " + empty_dir_of(size),
-           "containers:", "  - volumeMounts: [{name: dshm, mountPath: /dev/shm}]"}};
+/// The entry for a container's `env` that must come with a volume of this size, or else nothing.
+std::string joblib_variable(Bytes size, const Prospect& prospect) {
+  if (size <= joblib::kThreshold || prospect.joblib_folder.empty()) return "";
+  return std::format("{{name: {}, value: {}}}", variables::kJoblibFolder,
+                     nlohmann::json(prospect.joblib_folder).dump(-1, ' ', true));
+}
+
+Step with_joblib_kept_on_disk(Step step, Bytes size, const Prospect& prospect) {
+  const auto variable = joblib_variable(size, prospect);
+  if (variable.empty()) return step;
+  step.text += std::format(
+      " So that joblib does not move its arrays into memory, add {} to the container's env.",
+      variable);
+  return step;
+}
+
+Step mount_a_volume(std::string text, Bytes size, const Prospect& prospect) {
+  Step step{kEnlarge,
+            std::move(text),
+            {"volumes:", "  - name: dshm", "    " + empty_dir_of(size),
+             "containers:", "  - volumeMounts: [{name: dshm, mountPath: /dev/shm}]"}};
+  if (const auto variable = joblib_variable(size, prospect); !variable.empty())
+    step.lines.push_back(std::format("    env: [{}]", variable));
+  return with_joblib_kept_on_disk(std::move(step), size, prospect);
 }
 
 Step annotate_with(Bytes size, const Prospect& prospect) {
@@ -66,11 +89,12 @@ std::vector<Step> through_webhook(const Situation& situation, const Assessment& 
     steps.back().text += " The webhook's size.max could not be read, and may allow less.";
   }
   if (reach.is_called || !prospect.volume.empty()) return steps;
+  const Bytes size = std::min(assessment.size, prospect.own_volume_max.value_or(assessment.size));
   steps.push_back(prospect.notebook.empty()
                       ? mount_a_volume(std::format("Without shm-injector, mount a memory volume of "
                                                    "{} at /dev/shm in each container instead.",
-                                                   format_quantity(assessment.size)),
-                                       assessment.size)
+                                                   format_quantity(size)),
+                                       size, prospect)
                       : Step{kEnlarge,
                              "Without shm-injector, create the notebook with shared memory "
                              "switched on in the form."});
@@ -81,11 +105,12 @@ std::vector<Step> steps_to_enlarge(const Situation& situation, const Assessment&
                                    const Prospect& prospect) {
   const Bytes size = assessment.size;
   const auto redefine = [&](std::string_view what) {
-    return std::vector<Step>{
+    return std::vector{with_joblib_kept_on_disk(
         {kEnlarge,
          std::format("{} of volume \"{}\" to {} in {}. {}", what, prospect.volume,
                      format_quantity(size), prospect.renewal.edit, prospect.renewal.renew),
-         {empty_dir_of(size)}}};
+         {empty_dir_of(size)}},
+        size, prospect)};
   };
   switch (prospect.lever) {
     case Lever::kAnnotation: return through_webhook(situation, assessment, prospect);
@@ -96,7 +121,8 @@ std::vector<Step> steps_to_enlarge(const Situation& situation, const Assessment&
       return {mount_a_volume(
           std::format("Mount a memory volume of {} at /dev/shm in each container, in {}. {}",
                       format_quantity(size), prospect.renewal.edit, prospect.renewal.renew),
-          size)};
+          size, prospect)};
+    case Lever::kPlacement: return {step_to_avoid_mps(prospect.renewal)};
     case Lever::kLargerNode:
       return {
           {kEnlarge,
@@ -257,6 +283,26 @@ std::vector<Step> steps_for(const Situation& situation, const Assessment& assess
                     prospect.outlook.cap->limit_range);
   }
   return steps;
+}
+
+Step step_to_avoid_mps(const Renewal& renewal) {
+  const auto& [capable, strategy] = mps::kNodeLabels;
+  Step step{kEnlarge,
+            std::format(
+                "To get a larger /dev/shm, keep the pod off those nodes: in {}, give it a required "
+                "node affinity with {} NotIn [\"{}\"] and {} NotIn [\"{}\"]. {}",
+                renewal.edit, capable.first, capable.second, strategy.first, strategy.second,
+                renewal.renew),
+            {"affinity:", "  nodeAffinity:", "    requiredDuringSchedulingIgnoredDuringExecution:",
+             "      nodeSelectorTerms:", "        - matchExpressions:"}};
+  for (const auto& [key, value] : mps::kNodeLabels) {
+    step.lines.push_back(
+        std::format("            - {{key: {}, operator: NotIn, values: [\"{}\"]}}", key, value));
+  }
+  step.text.insert(0,
+                   "The webhook gives no volume to a pod that could land on a node whose GPUs are "
+                   "shared by MPS. ");
+  return step;
 }
 
 std::string as_paragraph(const std::vector<Step>& steps) {

@@ -29,6 +29,9 @@ std::vector<Step> steps_for(const Situation& situation, const Assessment& assess
 std::vector<Step> steps_for_limit(const Situation& situation, const Assessment& assessment,
                                   const Prospect& prospect = {});
 
+/// For a pod that the webhook leaves alone because it could land on an MPS node.
+Step step_to_avoid_mps(const Renewal& renewal);
+
 std::string as_paragraph(const std::vector<Step>& steps);
 
 }  // namespace shm_injector::advice

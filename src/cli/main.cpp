@@ -36,6 +36,7 @@ ExitCode run(int argc, char** argv) {
   add("doctor", define_doctor);
   add("top", define_top);
   add("monitor", define_monitor);
+  add("await-rollout", define_await_rollout);
 
   try {
     app.parse(argc, argv);

@@ -19,6 +19,7 @@ struct ServeFlags {
   std::string key_file;
   tls::ManagedSettings managed;
   std::string account_folder;
+  bool watch_nodes = false;
 };
 
 void add_server_flags(CLI::App& command, ServeFlags& flags) {
@@ -27,6 +28,9 @@ void add_server_flags(CLI::App& command, ServeFlags& flags) {
   add_listen_flag(command, "--ops-listen", service.ops_listen,
                   "Where /healthz, /readyz and /metrics are served, over HTTP");
   add_config_flag(command, flags.config);
+  command.add_flag(
+      "--watch-nodes", flags.watch_nodes,
+      "Learn from the Nodes which pods could get a GPU through MPS, and leave those alone");
   flags.log.add_to(command, "The least severe lines to log; decisions are logged at info");
   command
       .add_option("--max-connections", service.max_connections,
@@ -126,6 +130,8 @@ Run define_serve(CLI::App& command) {
     flags->log.apply();
     flags->service.policy = load_policy(flags->config);
     choose_certificates(*flags);
+    if (flags->watch_nodes)
+      flags->service.node_access = cluster::ApiAccess::in_cluster(flags->account_folder);
     run_service(flags->service);
     return ExitCode::kFine;
   };

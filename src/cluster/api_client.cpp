@@ -98,13 +98,19 @@ nlohmann::json ApiClient::patched(const std::string& path, const nlohmann::json&
   return object_in(result->body, "PATCH", path);
 }
 
-void ApiClient::watch(const std::string& collection, const std::string& name,
-                      const std::function<void()>& on_event) {
-  // RBAC by name allows a watch only with this field selector.
-  const auto path = std::format("{}?watch=true&fieldSelector=metadata.name%3D{}&timeoutSeconds={}",
-                                collection, name, kWatchDuration.count());
-  check(client_.stream(path, kWatchDuration + kCallTimeout, [&](auto /*bytes*/) { on_event(); }),
-        "WATCH", collection);
+void ApiClient::watch(const std::string& path, const std::function<void(std::string_view)>& take) {
+  std::string pending;
+  const auto take_lines = [&](std::string_view bytes) {
+    for (auto end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
+      take(pending.append(bytes.substr(0, end)));
+      pending.clear();
+      bytes.remove_prefix(end + 1);
+    }
+    pending += bytes;
+  };
+  check(client_.stream(std::format("{}&watch=true&timeoutSeconds={}", path, kWatchDuration.count()),
+                       kWatchDuration + kCallTimeout, take_lines),
+        "WATCH", path);
 }
 
 }  // namespace shm_injector::cluster

@@ -7,6 +7,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 #include "net/http/https_client.h"
 
@@ -75,9 +76,8 @@ class ApiClient final : public Api {
   /// As `patch`, and returns the object as it is afterwards.
   nlohmann::json patched(const std::string& path, const nlohmann::json& body);
 
-  /// Calls `on_event` whenever the named object may have changed, for about a minute.
-  void watch(const std::string& collection, const std::string& name,
-             const std::function<void()>& on_event);
+  /// Hands `take` each event of a list for about a minute. `path` has a query.
+  void watch(const std::string& path, const std::function<void(std::string_view event)>& take);
 
   /// Ends the call that another thread is in.
   void interrupt() { client_.interrupt(); }

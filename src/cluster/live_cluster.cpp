@@ -171,13 +171,10 @@ class ClusterReader {
   }
 
   void read_nodes() {
-    const auto has_gpu = [](const Pod& pod) { return !mps_resources_of(pod.workload).empty(); };
-    if (std::ranges::none_of(snapshot_.pods, has_gpu) &&
-        std::ranges::none_of(snapshot_.failed_pods, has_gpu)) {
-      return;
+    if (std::ranges::any_of(snapshot_.pods, mps::could_serve, &Pod::workload) ||
+        std::ranges::any_of(snapshot_.failed_pods, mps::could_serve, &Pod::workload)) {
+      read_mps_nodes(kubectl_, snapshot_);
     }
-    if (const auto read = read_mps_nodes(kubectl_, snapshot_); !read)
-      snapshot_.caveats.push_back("Could not look for MPS nodes: " + read.error());
   }
 
   /// Empty for all. There is none if it is kubectl's current one, and has no pod to tell its name.
@@ -253,6 +250,12 @@ Snapshot read_installation(const Kubectl& kubectl, const std::string& namespace_
   return ClusterReader(kubectl,
                        {.namespace_name = namespace_name, .all_namespaces = namespace_name.empty()})
       .read_installation(if_missing);
+}
+
+void read_mps_nodes(const Kubectl& kubectl, Snapshot& snapshot) {
+  auto nodes = list_mps_nodes(kubectl);
+  if (!nodes) return snapshot.caveats.push_back("Could not look for MPS nodes: " + nodes.error());
+  snapshot.mps_nodes = *std::move(nodes);
 }
 
 void read_owner(const Kubectl& kubectl, const Pod& pod, Snapshot& snapshot) {

@@ -26,6 +26,9 @@ enum class IfMissing : std::uint8_t { kCaveat, kThrow };
 Snapshot read_installation(const Kubectl& kubectl, const std::string& namespace_name,
                            IfMissing if_missing = IfMissing::kCaveat);
 
+/// Only a pod that `mps::could_serve` needs them. A refusal becomes a caveat.
+void read_mps_nodes(const Kubectl& kubectl, Snapshot& snapshot);
+
 /// Adds the owner of one pod, if that is of a kind with a pod template.
 void read_owner(const Kubectl& kubectl, const Pod& pod, Snapshot& snapshot);
 

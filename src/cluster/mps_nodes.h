@@ -1,30 +1,24 @@
 #pragma once
 
+#include <array>
 #include <expected>
+#include <optional>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "cluster/kubectl.h"
-#include "cluster/snapshot.h"
+#include "formats/json/json_view.h"
+#include "shm_injector/mps.h"
 
-/// On these nodes NVIDIA's device plugin gives a pod its /dev/shm, which a volume would hide.
+/// Finds the nodes that share their GPUs by MPS.
 namespace shm_injector::cluster {
 
-/// For `Pod::placements`.
-std::vector<LabelSelector> read_placements(JsonView pod_spec);
+/// The paths that list them, each node at exactly one. Both lists are empty in most clusters.
+std::array<std::string, 2> mps_node_paths();
 
-void add_if_mps_node(JsonView node, Snapshot& snapshot);
+/// Nothing if it is another kind of node.
+std::optional<mps::Node> read_mps_node(JsonView object);
 
 /// The error is kubectl's complaint.
-std::expected<void, std::string> read_mps_nodes(const Kubectl& kubectl, Snapshot& snapshot);
-
-/// The resources that the pod asks for, of those that MPS can stand behind.
-std::vector<std::string> mps_resources_of(const Workload& workload);
-
-/// Where the pod would get a GPU through MPS: on `node`, or if that is empty, on any node that its
-/// selectors allow. Taints are not weighed.
-std::vector<std::string> mps_nodes_for(const Pod& pod, std::string_view node,
-                                       const Snapshot& snapshot);
+std::expected<mps::Nodes, std::string> list_mps_nodes(const Kubectl& kubectl);
 
 }  // namespace shm_injector::cluster

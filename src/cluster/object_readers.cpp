@@ -144,12 +144,12 @@ LimitRange read_limit_range(JsonView object) {
 std::optional<Registration> read_registration(JsonView object) {
   const auto metadata = object["metadata"];
   Registration registration{.name = name_in(metadata["name"]),
-                            .instance = name_in(metadata["labels"][kInstanceLabel]),
                             .created = name_in(metadata["creationTimestamp"])};
   for (const Level level : kLevels) {
     object["webhooks"].for_each_item([&](JsonView source) {
       if (source["name"].string() != pod_entry_name(level)) return;
       registration.service_namespace = name_in(source["clientConfig"]["service"]["namespace"]);
+      registration.service_name = name_in(source["clientConfig"]["service"]["name"]);
       Entry& entry =
           registration.entries.emplace_back(level, read_selector(source["namespaceSelector"]),
                                             read_selector(source["objectSelector"]));

@@ -12,8 +12,6 @@
 /// Each takes from one object of the API what a Snapshot keeps of it, or throws ShapeError.
 namespace shm_injector::cluster {
 
-inline constexpr std::string_view kInstanceLabel = "app.kubernetes.io/instance";
-
 /// A name or a time, made printable.
 std::string name_in(JsonView value);
 std::string namespace_in(JsonView metadata);

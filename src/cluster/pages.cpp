@@ -6,13 +6,28 @@
 
 namespace shm_injector::cluster {
 
-void for_each_listed(const std::string& path,
-                     const std::function<std::string(const std::string&)>& fetch,
-                     const std::function<void(JsonView)>& take) {
-  auto next = for_each_in_page(fetch(path), take);
-  while (!next.empty()) {
-    next = for_each_in_page(fetch(std::format("{}&continue={}", path, url_escape(next))), take);
+namespace {
+
+JsonView read_page(JsonParser& parser, std::string_view page,
+                   const std::function<void(JsonView)>& take) {
+  const auto list = parser.parse(page);
+  if (!list) throw std::runtime_error("cannot read the API server's list: " + list.error());
+  (*list)["items"].for_each_item(std::cref(take));
+  return (*list)["metadata"];
+}
+
+}  // namespace
+
+std::string for_each_listed(const std::string& path,
+                            const std::function<std::string(const std::string&)>& fetch,
+                            const std::function<void(JsonView)>& take) {
+  JsonParser parser;
+  auto metadata = read_page(parser, fetch(path), take);
+  while (!metadata["continue"].string().empty()) {
+    const auto next = url_escape(metadata["continue"].string());
+    metadata = read_page(parser, fetch(std::format("{}&continue={}", path, next)), take);
   }
+  return std::string(metadata["resourceVersion"].string());
 }
 
 std::expected<void, std::string> list_each(const Kubectl& kubectl, const std::string& path,
@@ -29,10 +44,7 @@ std::expected<void, std::string> list_each(const Kubectl& kubectl, const std::st
 
 std::string for_each_in_page(std::string_view page, const std::function<void(JsonView)>& take) {
   JsonParser parser;
-  const auto list = parser.parse(page);
-  if (!list) throw std::runtime_error("cannot read the API server's list: " + list.error());
-  (*list)["items"].for_each_item(std::cref(take));
-  return std::string((*list)["metadata"]["continue"].string());
+  return std::string(read_page(parser, page, take)["continue"].string());
 }
 
 }  // namespace shm_injector::cluster

@@ -2,7 +2,6 @@
 #include <ranges>
 #include <utility>
 
-#include "cluster/mps_nodes.h"
 #include "cluster/object_readers.h"
 #include "formats/json/workload_reader.h"
 #include "shm_injector/keys.h"
@@ -72,7 +71,6 @@ Pod read_pod(JsonView object) {
           .owner = find_owner(metadata),
           .workload = *std::move(workload),
           .health = read_health(object)};
-  if (!mps_resources_of(pod.workload).empty()) pod.placements = read_placements(object["spec"]);
   read_later_writes(metadata, pod);
   read_limit_range_record(metadata, pod);
   object["spec"]["initContainers"].for_each_item([&](JsonView container) {

@@ -66,9 +66,9 @@ std::vector<const ConfigCarrier*> carriers_of(const Registration& registration,
                                               const Snapshot& snapshot) {
   std::vector<const ConfigCarrier*> carriers;
   for (const auto& carrier : snapshot.carriers) {
-    if (carrier.instance == registration.instance &&
-        (registration.service_namespace.empty() ||
-         carrier.namespace_name == registration.service_namespace)) {
+    if (registration.service_namespace.empty() ||
+        (carrier.namespace_name == registration.service_namespace &&
+         carrier.account == registration.service_name)) {
       carriers.push_back(&carrier);
     }
   }

@@ -47,6 +47,15 @@ const Rollout* Snapshot::rollout_of(const Pod& pod) const {
   return found == rollouts.end() ? nullptr : &found->second;
 }
 
+void Snapshot::place(Pod& pod) const {
+  Workload& workload = pod.workload;
+  workload.mps_node = mps_nodes.find_for(workload);
+  // The scheduler wrote that name, and the next pod comes without it.
+  auto node_name = std::exchange(workload.placement.node_name, "");
+  pod.next_mps_node = mps_nodes.find_for(workload);
+  workload.placement.node_name = std::move(node_name);
+}
+
 void Snapshot::add(std::string_view kind, JsonView object) {
   const auto metadata = object["metadata"];
   try {
@@ -56,7 +65,8 @@ void Snapshot::add(std::string_view kind, JsonView object) {
     }
     if (kind == "Pod" || kind == "Deployment") add_carrier(kind, object);
     if (kind == "Namespace") namespaces[name_in(metadata["name"])] = read_namespace(metadata);
-    if (kind == "Node") add_if_mps_node(object, *this);
+    if (auto node = kind == "Node" ? read_mps_node(object) : std::nullopt)
+      mps_nodes.put(*std::move(node));
     if (kind == "LimitRange")
       limit_ranges[namespace_in(metadata)].push_back(read_limit_range(object));
     if (kind == "MutatingWebhookConfiguration") {
@@ -71,14 +81,14 @@ void Snapshot::add(std::string_view kind, JsonView object) {
 void Snapshot::add_carrier(std::string_view kind, JsonView object) {
   const bool is_pod = kind == "Pod";
   const auto metadata = object["metadata"];
-  const auto pod_metadata = is_pod ? metadata : object["spec"]["template"]["metadata"];
-  const auto config = pod_metadata["annotations"][kConfigAnnotation];
+  const auto pod = is_pod ? object : object["spec"]["template"];
+  const auto config = pod["metadata"]["annotations"][kConfigAnnotation];
   if (!config.present() || !is_live(object) ||
       metadata["labels"]["app.kubernetes.io/name"].scalar_text() != "shm-injector") {
     return;
   }
   ConfigCarrier carrier{.namespace_name = namespace_in(metadata),
-                        .instance = name_in(metadata["labels"][kInstanceLabel]),
+                        .account = name_in(pod["spec"]["serviceAccountName"]),
                         .created = name_in(metadata["creationTimestamp"]),
                         .is_pod = is_pod,
                         .config = config.scalar_text()};
@@ -86,13 +96,6 @@ void Snapshot::add_carrier(std::string_view kind, JsonView object) {
     carrier.is_ready |=
         is_pod && condition["type"].string() == "Ready" && condition["status"].string() == "True";
   });
-  if (metadata["labels"]["eks.amazonaws.com/fargate-profile"].present()) {
-    object["spec"]["containers"].for_each_item([&](JsonView container) {
-      container["ports"].for_each_item([&](JsonView port) {
-        carrier.has_port_of_fargate |= port["containerPort"].scalar_text() == "10250";
-      });
-    });
-  }
   carriers.push_back(std::move(carrier));
 }
 

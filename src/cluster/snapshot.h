@@ -15,6 +15,7 @@
 #include "cluster/stated_need.h"
 #include "formats/json/json_view.h"
 #include "shm_injector/label_selector.h"
+#include "shm_injector/mps.h"
 #include "shm_injector/policy.h"
 #include "shm_injector/workload.h"
 
@@ -60,8 +61,8 @@ struct Pod {
   bool was_relabelled = false;  ///< After it was admitted.
   std::vector<std::string>
       limited_by_range;  ///< The containers whose memory limit a LimitRange set.
-  /// It may be scheduled on a node that any one of these matches. Read only for a pod with a GPU.
-  std::vector<LabelSelector> placements;
+  /// An MPS node where its successor could land, which the webhook would therefore leave alone.
+  std::string next_mps_node;
   // By the container's name, and only for those of which there is something to tell.
   std::map<std::string, History, std::less<>> histories;
   std::map<std::string, StatedNeed, std::less<>> stated_needs;
@@ -132,27 +133,20 @@ struct Entry {
 
 struct Registration {
   std::string name;
-  std::string instance;
   std::string created;
   std::string service_namespace;  ///< Empty if it is registered by URL.
-  std::vector<Entry> entries;     ///< At least one, and the lowest level first.
+  std::string service_name;
+  std::vector<Entry> entries;  ///< At least one, and the lowest level first.
 };
 
 /// A Pod or Deployment of the webhook, which carries its configuration.
 struct ConfigCarrier {
   std::string namespace_name;
-  std::string instance;
+  std::string account;  ///< The chart gives it the name of its Service.
   std::string created;
   bool is_pod = false;
   bool is_ready = false;
   std::string config;
-  bool has_port_of_fargate = false;  ///< It runs on Fargate, and listens on the kubelet's port.
-};
-
-/// A node on which NVIDIA's device plugin shares GPUs by MPS.
-struct MpsNode {
-  StringMap labels;
-  std::vector<std::string> resources;  ///< NVIDIA's, as far as the node has reported any.
 };
 
 /// All that an audit knows of a cluster.
@@ -166,7 +160,7 @@ struct Snapshot {
   /// Unset if they could not be looked for, and empty if the webhook is not installed.
   std::optional<std::vector<Registration>> registrations;
   std::vector<ConfigCarrier> carriers;
-  std::map<std::string, MpsNode, std::less<>> mps_nodes;
+  mps::Nodes mps_nodes;
   /// A sentence for each thing that could not be read.
   std::vector<std::string> caveats;
   /// What kubectl said of those that it could not fetch.
@@ -176,6 +170,9 @@ struct Snapshot {
   [[nodiscard]] const Namespace* namespace_of(const Pod& pod) const;
   /// That of the pod's owner, or null if the owner was not read.
   [[nodiscard]] const Rollout* rollout_of(const Pod& pod) const;
+
+  /// Notes in the pod what `mps_nodes` mean for it.
+  void place(Pod& pod) const;
 
   /// Takes in an object of this kind, and ignores a kind that does not matter here. Throws
   /// ShapeError, with the object's name, if it cannot be read.

@@ -8,6 +8,7 @@
 #include "core/warnings.h"
 #include "shm_injector/applied.h"
 #include "shm_injector/decision.h"
+#include "shm_injector/joblib.h"
 #include "shm_injector/selection.h"
 #include "shm_injector/sizing.h"
 #include "shm_injector/text.h"
@@ -147,7 +148,7 @@ class VolumePlanner {
       resize(volume, Verb::kAdded, size_ceiling(*limit_), ceiling_sentence());
     } else if (is_ours || is_our_size(sized_by)) {
       conclude(Reason::kUpToDate, "the size was decided for the Notebook");
-      warnings::about_size(workload_, main_, volume, decision_.warnings);
+      warnings::about_size(workload_, main_, volume, rules_, decision_.warnings);
     } else {
       leave_authors_size(volume);
     }
@@ -162,6 +163,14 @@ class VolumePlanner {
       leave_uncapped(Reason::kUncappedNoLimit,
                      std::format("container {} has no memory limit", in_quotes(main_.name)),
                      volume);
+    } else if (!workload_.may_restart) {
+      conclude(Reason::kUncappedNoRestart,
+               std::format("volume {} needs no cap, as the pod's containers never restart", name));
+    } else if (const Container* helper = find_helper_that_pays(workload_, main_, volume, rules_)) {
+      conclude(Reason::kUncappedShared,
+               std::format(
+                   "volume {} needs no cap, as container {} writes to it under a limit of its own",
+                   name, in_quotes(helper->name)));
     } else if (const Container* other = find_other_user(volume)) {
       leave_uncapped(Reason::kUncappedShared,
                      std::format("container {} mounts it too", in_quotes(other->name)), volume);
@@ -171,7 +180,8 @@ class VolumePlanner {
       return resize(volume, Verb::kCapped, size_ceiling(*limit_), ceiling_sentence());
     }
     // An earlier cap of ours may no longer fit the limit.
-    if (volume.size_limit) warnings::about_size(workload_, main_, volume, decision_.warnings);
+    if (volume.size_limit)
+      warnings::about_size(workload_, main_, volume, rules_, decision_.warnings);
   }
 
   [[nodiscard]] const Container* find_other_user(const Volume& volume) const {
@@ -203,7 +213,7 @@ class VolumePlanner {
   void leave_authors_size(const Volume& volume) {
     conclude(Reason::kAuthorSized,
              std::format("volume {} was sized by its author", in_quotes(volume.name)));
-    warnings::about_size(workload_, main_, volume, decision_.warnings);
+    warnings::about_size(workload_, main_, volume, rules_, decision_.warnings);
   }
 
   void resize(const Volume& volume, Verb verb, Bytes size, const std::string& sentence) {
@@ -291,9 +301,11 @@ Decision decide(const Workload& workload, const Rules& rules, const Marking& mar
                       : main == nullptr ? refusal({Reason::kNoContainers, "it has no containers"})
                                         : VolumePlanner(workload, *main, rules, marking).plan();
   decision.matched = *std::move(match);
-  // A Notebook that got them would restart, and an author's manifest is not ours to add them to.
-  if (workload.kind == WorkloadKind::kPod && marking.annotate) {
-    add_companions(workload, rules, decision);
+  if (exclusion || main == nullptr) return decision;
+  if (!marking.annotate) {
+    joblib::add_variables(workload, *main, rules, decision.changes);
+  } else if (workload.kind == WorkloadKind::kPod) {  // A Notebook that got them would restart.
+    add_companions(workload, *main, rules, decision.changes);
   }
   return decision;
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "shm_injector/keys.h"
+#include "shm_injector/mps.h"
 #include "shm_injector/selection.h"
 #include "shm_injector/text.h"
 
@@ -12,22 +13,49 @@ bool is_opted_out(const Workload& workload) {
          reads_as(workload.annotation(keys::kInject).value_or(""), "false");
 }
 
-/// Whether the pod asks for nodes with this label, even as one choice among several.
-bool is_steered_to(const Workload& workload, std::string_view key, std::string_view value) {
-  return std::ranges::any_of(workload.node_requirements, [&](const auto& requirement) {
-    return requirement.key == key && std::ranges::contains(requirement.values, value);
-  });
+/// Whether the pod names a label's value for its nodes, even as one choice among several.
+bool asks_for_nodes(const Workload& workload, auto with_label) {
+  const auto in = [&](const LabelSelector& selector) {
+    return std::ranges::any_of(selector.requirements, [&](const LabelRequirement& requirement) {
+      return requirement.op == LabelRequirement::Operator::kIn &&
+             with_label(requirement.key, requirement.values);
+    });
+  };
+  return in(workload.placement.node_selector) || std::ranges::any_of(workload.placement.terms, in);
 }
 
 /// A pod that accepts Linux as well does not count, since many manifests name every system.
 bool is_windows(const Workload& workload) {
-  const auto demands_windows = [](const NodeRequirement& requirement) {
-    return (requirement.key == "kubernetes.io/os" || requirement.key == "beta.kubernetes.io/os") &&
-           std::ranges::contains(requirement.values, "windows") &&
-           !std::ranges::contains(requirement.values, "linux");
-  };
   return workload.os == "windows" ||
-         std::ranges::any_of(workload.node_requirements, demands_windows);
+         asks_for_nodes(workload, [](const auto& key, const auto& values) {
+           return (key == "kubernetes.io/os" || key == "beta.kubernetes.io/os") &&
+                  std::ranges::contains(values, "windows") &&
+                  !std::ranges::contains(values, "linux");
+         });
+}
+
+/// An autoscaler may make the node for a pod that asks for one, so the node need not exist yet.
+bool may_use_mps(const Workload& workload) {
+  return !workload.mps_node.empty() ||
+         asks_for_nodes(workload, [](const auto& key, const auto& values) {
+           return std::ranges::any_of(mps::kNodeLabels, [&](const auto& label) {
+             return key == label.first && std::ranges::contains(values, label.second);
+           });
+         });
+}
+
+bool has_signed_policy(const Workload& workload) {
+  return workload.annotation("io.katacontainers.config.agent.policy") ||
+         workload.annotation("io.katacontainers.config.hypervisor.cc_init_data") ||
+         workload.annotation("io.katacontainers.config.runtime.cc_init_data");
+}
+
+/// Of a pod group's prebuilt Workload, Kueue compares only the counts.
+bool has_prebuilt_workload(const Workload& workload) {
+  const auto has = [&](std::string_view key) {
+    return workload.label(key) || workload.annotation(key);
+  };
+  return has("kueue.x-k8s.io/prebuilt-workload-name") && !has("kueue.x-k8s.io/pod-group-name");
 }
 
 bool propagates_dev_to_host(const Container& container) {
@@ -62,10 +90,17 @@ std::optional<Exclusion> find_exclusion(const Workload& workload, const Rules& r
   if (workload.annotation("kubernetes.io/config.mirror")) {
     return {{Reason::kMirrorPod, "a mirror pod only reflects a file on its node"}};
   }
-  if (std::ranges::any_of(kMpsNodeLabels, [&](const auto& label) {
-        return is_steered_to(workload, label.first, label.second);
-      })) {
-    return {{Reason::kMps, "on MPS nodes NVIDIA's device plugin supplies /dev/shm"}};
+  if (may_use_mps(workload)) {
+    return {{Reason::kMps,
+             "it could land on an MPS node, where NVIDIA's device plugin supplies /dev/shm"}};
+  }
+  if (has_signed_policy(workload)) {
+    return {{Reason::kSignedPolicy,
+             "Kata's agent refuses a mount that the pod's policy does not list"}};
+  }
+  if (has_prebuilt_workload(workload)) {
+    return {
+        {Reason::kPrebuiltWorkload, "Kueue admits it only if it matches its prebuilt Workload"}};
   }
   if (std::ranges::any_of(workload.containers, &Container::has_device_at_shm)) {
     return {{Reason::kDeviceAtShm, "a container has a block device at /dev/shm"}};

@@ -26,10 +26,6 @@ bool is_helper_on(const std::vector<const Preset*>& platforms, const Container& 
 
 }  // namespace
 
-bool is_helper(const Container& container, const Rules& rules) {
-  return is_helper_on({}, container, rules);
-}
-
 bool is_helper(const Workload& workload, const Container& container, const Rules& rules) {
   return is_helper_on(platforms_of(workload), container, rules);
 }

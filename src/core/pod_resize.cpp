@@ -16,7 +16,7 @@ Decision decide_resize(const Workload& before, const Workload& after, const Rule
   const bool is_our_concern =
       volume != nullptr && (is_our_volume_name(volume->name) ||
                             (is_ml(before, rules) && !find_exclusion(before, rules)));
-  if (!is_our_concern || !volume->size_limit) return decision;
+  if (!is_our_concern || !volume->size_limit || !before.may_restart) return decision;
 
   decision.main_container = main->name;
   decision.size = volume->size_limit;

@@ -19,12 +19,15 @@ std::string_view reason_code(Reason reason) {
     case Reason::kWindows: return "windows";
     case Reason::kMirrorPod: return "mirror-pod";
     case Reason::kMps: return "mps";
+    case Reason::kSignedPolicy: return "signed-policy";
+    case Reason::kPrebuiltWorkload: return "prebuilt-workload";
     case Reason::kDeviceAtShm: return "device-at-shm";
     case Reason::kDevPropagation: return "dev-propagation";
     case Reason::kTooSmall: return "too-small";
     case Reason::kAuthorSized: return "author-sized";
     case Reason::kUncappedNoLimit: return "uncapped-no-limit";
     case Reason::kUncappedShared: return "uncapped-shared";
+    case Reason::kUncappedNoRestart: return "uncapped-no-restart";
     case Reason::kUncappedKept: return "uncapped-kept";
     case Reason::kOtherVolume: return "other-volume";
     case Reason::kNoContainers: return "no-containers";

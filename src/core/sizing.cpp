@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/size_annotation.h"
+#include "shm_injector/joblib.h"
 #include "shm_injector/keys.h"
 #include "shm_injector/selection.h"
 #include "shm_injector/text.h"
@@ -13,6 +14,11 @@ namespace shm_injector {
 namespace {
 
 constexpr std::size_t kShownAnnotationBytes = 24;
+
+/// Beside a full volume, the runtime needs a few MiB to start a container, and the kernel about
+/// 1/450 of the volume for its index of pages. docs/behaviour.md has the measurements.
+constexpr Bytes kRoomToStart = 32 * kMi;
+constexpr Bytes kLimitPerByteOfIndex = 256;
 
 Bytes saturating_product(Bytes size, std::int64_t count) {
   constexpr Bytes kMax = std::numeric_limits<Bytes>::max();
@@ -88,7 +94,7 @@ Sizing work_out_size(const Workload& workload, const Container& main, const Rule
   std::string lowered_to;
   if (rules.size.max && sizing.size > whole_mebibytes(*rules.size.max)) {
     sizing.size = whole_mebibytes(*rules.size.max);
-    lowered_to = kLoweredToMaximum;
+    lowered_to = "the configured maximum";
   }
   if (limit && sizing.size > size_ceiling(*limit)) {
     sizing.size = size_ceiling(*limit);
@@ -101,17 +107,40 @@ Sizing work_out_size(const Workload& workload, const Container& main, const Rule
                                    format_quantity(sizing.size), lowered_to);
     }
   }
+  if (!sizing.requested && sizing.size > joblib::kThreshold &&
+      rules.size.min <= joblib::kThreshold) {
+    if (const auto cause = joblib::find_cause_to_hold(workload, main, rules)) {
+      sizing.size = joblib::kSizeUnderThreshold;
+      sizing.sentence += ", held at 1907Mi to keep joblib on disk, as " + *cause;
+    }
+  }
   return sizing;
 }
 
 Bytes size_ceiling(Bytes memory_limit) {
-  return whole_mebibytes(std::max(Percent(90).of(memory_limit), memory_limit - (2 * kGi)));
+  const Bytes margin = kRoomToStart + (memory_limit / kLimitPerByteOfIndex);
+  return whole_mebibytes(std::max<Bytes>(memory_limit - margin, 0));
 }
 
 Bytes limit_with_room_for(Bytes size) {
   // Clamped far above any machine, so that the sum cannot overflow.
-  const Bytes mebibytes = std::min((size - 1) / kMi + 1, kGi * kKi);
-  return (mebibytes * kMi) + std::min((mebibytes + 8) / 9 * kMi, 2 * kGi);
+  const Bytes mebibytes = std::min(((size - 1) / kMi) + 1, kGi * kKi) + (kRoomToStart / kMi);
+  return (mebibytes + ((mebibytes - 1) / (kLimitPerByteOfIndex - 1)) + 1) * kMi;
+}
+
+const Container* find_helper_that_pays(const Workload& workload, const Container& main,
+                                       const Volume& volume, const Rules& rules) {
+  const auto found = std::ranges::find_if(workload.containers, [&](const Container& container) {
+    return &container != &main && container.memory_limit &&
+           std::ranges::contains(container.mounts, volume.name, &Mount::volume) &&
+           is_helper(workload, container, rules);
+  });
+  return found == workload.containers.end() ? nullptr : &*found;
+}
+
+bool needs_ceiling(const Workload& workload, const Container& main, const Volume& volume,
+                   const Rules& rules) {
+  return workload.may_restart && find_helper_that_pays(workload, main, volume, rules) == nullptr;
 }
 
 bool is_safe_at_limit(const Workload& workload, const Container& main, const Volume& volume) {

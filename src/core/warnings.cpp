@@ -8,12 +8,12 @@
 namespace shm_injector::warnings {
 
 void about_size(const Workload& workload, const Container& main, const Volume& volume,
-                std::vector<std::string>& warnings) {
+                const Rules& rules, std::vector<std::string>& warnings) {
   const Bytes size = volume.size_limit.value_or(0);
   const auto limit = workload.memory_limit_of(main);
   // Its author cannot act on a warning about this, and would get one for every pod.
   if (is_safe_at_limit(workload, main, volume)) return;
-  if (reaches_limit(size, limit)) {
+  if (reaches_limit(size, limit) && needs_ceiling(workload, main, volume, rules)) {
     warnings.push_back(std::format(
         "/dev/shm ({}) is not under {}, so filling it can stop restarts; use {} or less",
         describe_size(size), describe_limit(workload, main),

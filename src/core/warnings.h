@@ -11,7 +11,7 @@ namespace shm_injector::warnings {
 
 /// A size at or over the limit, or not page-aligned.
 void about_size(const Workload& workload, const Container& main, const Volume& volume,
-                std::vector<std::string>& warnings);
+                const Rules& rules, std::vector<std::string>& warnings);
 
 /// A bare Pod's sizeLimit, which its manifest can no longer set once we have replaced it.
 void about_applying_again(const Workload& workload, const Volume& volume, Bytes new_size,

@@ -17,11 +17,9 @@ std::optional<std::string_view> lookup(const StringMap& map, std::string_view ke
 
 }  // namespace
 
-const Mount* Container::shm_mount() const { return mount_at(keys::kShmPath); }
-
-const Mount* Container::mount_at(std::string_view path) const {
+const Mount* Container::shm_mount() const {
   for (const auto& mount : std::views::reverse(mounts)) {
-    if (mount.path == path) return &mount;
+    if (mount.path == keys::kShmPath) return &mount;
   }
   return nullptr;
 }

@@ -90,7 +90,7 @@ std::string Metrics::scrape(const ServerState& state) {
   set_expiry("ca", state.certificates.authority_expiry);
   secret_missing_.Set(state.certificates.secret_missing ? 1 : 0);
   open_connections_.Set(static_cast<double>(state.open_connections));
-  ready_.Set(state.ready ? 1 : 0);
+  ready_.Set(state.why_not_ready.empty() ? 1 : 0);
   return prometheus::TextSerializer().Serialize(registry_.Collect());
 }
 

@@ -20,7 +20,7 @@ namespace shm_injector {
 
 /// What is read at the time of a scrape.
 struct ServerState {
-  bool ready = false;
+  std::string_view why_not_ready;  ///< Empty while it is ready.
   std::size_t open_connections = 0;
   tls::CertificateStatus certificates;
 };

@@ -55,7 +55,13 @@ Verdict unreadable(std::string_view what, std::string_view cause) {
                        .warnings = {"/dev/shm is left as it is, as " + sentence}}};
 }
 
-Verdict judge(JsonView request, const Subject& subject, const Rules& rules) {
+Verdict judge(JsonView request, const Subject& subject, const Rules& rules,
+              const FindMpsNode& find_mps_node) {
+  const auto read = [&](JsonView object) {
+    auto workload = read_object(*subject.kind, object);
+    if (workload && find_mps_node) workload->mps_node = find_mps_node(*workload);
+    return workload;
+  };
   const bool is_pod = subject.kind == WorkloadKind::kPod;
   const bool is_update = subject.operation == "UPDATE";
   // The only update of a Pod that concerns us is a resize.
@@ -66,10 +72,10 @@ Verdict judge(JsonView request, const Subject& subject, const Rules& rules) {
                 .reason = Reason::kUnsupportedRequest,
                 .sentence = "only new or resized Pods and new or updated Notebooks are handled"}};
   }
-  auto workload = read_object(*subject.kind, request["object"]);
+  auto workload = read(request["object"]);
   if (!workload) return unreadable("object", workload.error());
   if (!is_update) return {.decision = decide(*workload, rules), .workload = std::move(*workload)};
-  const auto before = read_object(*subject.kind, request["oldObject"]);
+  const auto before = read(request["oldObject"]);
   if (!before) return unreadable("old object", before.error());
   return {.decision = (is_pod ? decide_resize : decide_notebook_update)(*before, *workload, rules),
           .workload = std::move(*workload)};
@@ -137,7 +143,8 @@ std::string_view kind_name(std::optional<WorkloadKind> kind) {
 }
 
 std::expected<Answer, std::string> answer_review(const std::string& body, const Policy& policy,
-                                                 JsonParser& parser) {
+                                                 JsonParser& parser,
+                                                 const FindMpsNode& find_mps_node) {
   const auto review = parser.parse(body, body.capacity() - body.size());
   if (!review) return std::unexpected("the body cannot be read: " + review.error());
   if (text_at(*review, {"apiVersion"}) != kApiVersion || text_at(*review, {"kind"}) != kKind) {
@@ -150,7 +157,7 @@ std::expected<Answer, std::string> answer_review(const std::string& body, const 
   const auto request = (*review)["request"];
   Answer answer{.subject = read_subject(request)};
   const Rules& rules = policy.rules_for(answer.subject.namespace_name);
-  Verdict verdict = judge(request, answer.subject, rules);
+  Verdict verdict = judge(request, answer.subject, rules, find_mps_node);
   answer.outcome = outcome_of(verdict.decision, rules.mode);
   answer.body = write_response(uid, verdict, answer.outcome);
   answer.decision = std::move(verdict.decision);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <expected>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,10 +37,14 @@ struct Answer {
   std::string body;  ///< The AdmissionReview to send back.
 };
 
+/// Gives `Workload::mps_node`, from memory.
+using FindMpsNode = std::function<std::string(const Workload&)>;
+
 /// Answers an admission.k8s.io/v1 AdmissionReview. One that can be answered is always allowed, and
 /// patched only if its object is understood. The error is one line that says why the body is not
 /// such a review.
 std::expected<Answer, std::string> answer_review(const std::string& body, const Policy& policy,
-                                                 JsonParser& parser);
+                                                 JsonParser& parser,
+                                                 const FindMpsNode& find_mps_node = {});
 
 }  // namespace shm_injector

@@ -27,14 +27,17 @@ void log_decision(const Answer& answer) {
 
 }  // namespace
 
-Reviewer::Reviewer(const Policy& policy, Metrics& metrics)
-    : policies_{policy, policy.at(Level::kAuto), policy.at(Level::kAll)}, metrics_(metrics) {}
+Reviewer::Reviewer(const Policy& policy, Metrics& metrics, FindMpsNode find_mps_node)
+    : policies_{policy, policy.at(Level::kAuto), policy.at(Level::kAll)},
+      metrics_(metrics),
+      find_mps_node_(std::move(find_mps_node)) {}
 
 std::expected<std::string, std::string> Reviewer::review(Level level, const std::string& body) {
   const Policy& policy = policies_.at(std::to_underlying(level));
   const auto start = std::chrono::steady_clock::now();
-  auto answer = parsers_.with_parser(
-      body.size(), [&](JsonParser& parser) { return answer_review(body, policy, parser); });
+  auto answer = parsers_.with_parser(body.size(), [&](JsonParser& parser) {
+    return answer_review(body, policy, parser, find_mps_node_);
+  });
   if (!answer) return std::unexpected(std::move(answer.error()));
   metrics_.count_answer(*answer, std::chrono::steady_clock::now() - start);
   log_decision(*answer);

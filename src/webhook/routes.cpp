@@ -4,9 +4,8 @@ namespace shm_injector {
 namespace {
 
 Page readiness(const ServerState& state) {
-  if (state.ready) return {.text = "ok\n"};
-  return {503,
-          state.certificates.ready ? "shutting down\n" : "the API server cannot trust us yet\n"};
+  if (state.why_not_ready.empty()) return {.text = "ok\n"};
+  return {503, std::string(state.why_not_ready) + '\n'};
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "net/tls/server_context.h"
 #include "support/log.h"
 #include "webhook/certificates/managed_certificates.h"
+#include "webhook/node_watch.h"
 #include "webhook/process.h"
 #include "webhook/routes.h"
 #include "webhook/stop_signals.h"
@@ -23,7 +24,9 @@ class Service {
       : options_(options),
         signals_(signals),
         metrics_(options.version),
-        reviewer_(options.policy, metrics_),
+        nodes_(options.node_access),
+        reviewer_(options.policy, metrics_,
+                  nodes_ ? std::bind_front(&NodeWatch::find_for, &*nodes_) : FindMpsNode()),
         tls_(tls::make_server_context(certificates_)),
         webhook_({.tls = tls_.get(),
                   .max_connections = options.max_connections,
@@ -78,7 +81,12 @@ class Service {
 
   [[nodiscard]] ServerState state() const {
     const auto certificates = certificates_.status();
-    return {.ready = certificates.ready && !draining_,
+    const std::string_view obstacle = !certificates.ready ? "the API server cannot trust us yet"
+                                      : draining_         ? "shutting down"
+                                      : nodes_ && !nodes_->is_settled()
+                                          ? "the nodes have not been listed yet"
+                                          : "";
+    return {.why_not_ready = obstacle,
             .open_connections = webhook_.open_connections(),
             .certificates = certificates};
   }
@@ -103,6 +111,7 @@ class Service {
   log::Throttle request_throttle_{1s};
   log::Throttle connection_throttle_{1s};
   Metrics metrics_;
+  std::optional<NodeWatch> nodes_;
   Reviewer reviewer_;
   tls::CertificateStore certificates_;
   std::optional<tls::FileCertificates> from_files_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <variant>
 
@@ -16,6 +17,7 @@ struct ServiceOptions {
   std::string version;
   Policy policy;
   std::variant<tls::CertificateFiles, tls::ManagedSettings> certificates;
+  std::optional<cluster::ApiAccess> node_access;  ///< Set if the Nodes are to be watched.
   ListenAddress listen{.port = 8443};
   ListenAddress ops_listen{.port = 8080};
   std::size_t max_connections = limits::kDefaultMaxConnections;

@@ -6,6 +6,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = (ROOT / os.environ.get("SHM_INJECTOR", "build/shm-injector")).resolve()
+# The last release's tree, which "make test-upgrade" builds.
+PREVIOUS = ROOT / "build/previous"
+PREVIOUS_BINARY = PREVIOUS / "build/shm-injector"
 TOOLCHAIN = Path(os.environ.get("TOOLCHAIN_DIR", ROOT / ".toolchain"))
 # scripts/cgroup-v2-guest sets this, since its processor is emulated.
 SLOWNESS = int(os.environ.get("TEST_SLOWNESS", "1"))

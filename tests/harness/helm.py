@@ -40,14 +40,18 @@ def only(kind, documents):
 
 
 class Release:
-    """The chart in a namespace of its own. As a context, it is uninstalled at the end."""
+    """The chart in a namespace of its own. As a context, it is uninstalled at the end.
+
+    The install check needs a node and takes seconds, so it is off unless `checked` is set.
+    """
 
     name = "shm-injector"
     registration_path = (
         "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/zz-shm-injector"
     )
 
-    def __init__(self, cluster, helm=HELM_4, namespace_labels=RESTRICTED):
+    def __init__(self, cluster, helm=HELM_4, namespace_labels=RESTRICTED, checked=False):
+        self.base_values = IMAGE if checked else IMAGE | {"installCheck": {"enabled": False}}
         self.cluster = cluster
         self.helm_program = helm
         self.namespace = cluster.create_namespace(namespace_labels, prefix="system")
@@ -66,11 +70,15 @@ class Release:
     def kubectl(self, *arguments, **options):
         return self.cluster.run("kubectl", "--namespace", self.namespace, *arguments, **options)
 
-    def install(self, values=None, *flags, chart=CHART):
-        return self.helm("install", chart, "--values=-", *flags, stdin=self._json(values))
+    def install(self, values=None, *flags, chart=CHART, **options):
+        return self.helm(
+            "install", chart, "--values=-", *flags, stdin=self._json(values), **options
+        )
 
-    def upgrade(self, values=None, *flags):
-        return self.helm("upgrade", CHART, "--values=-", *flags, stdin=self._json(values))
+    def upgrade(self, values=None, *flags, **options):
+        return self.helm(
+            "upgrade", CHART, "--values=-", *flags, stdin=self._json(values), **options
+        )
 
     def uninstall(self):
         self.helm("uninstall", "--ignore-not-found")
@@ -84,6 +92,5 @@ class Release:
     def keys(self):
         return self.cluster.call("GET", self.secret_path).get("data")
 
-    @staticmethod
-    def _json(values):
-        return json.dumps(IMAGE | (values or {}), ensure_ascii=False)
+    def _json(self, values):
+        return json.dumps(self.base_values | (values or {}), ensure_ascii=False)

@@ -13,10 +13,11 @@ NAMES = ["train", "serve", "logs", "istio-proxy", "supervisor", "agent", "a-adap
 NAMES += ["node"]
 PATHS = ["/data", "/dev/shm", "/dev/shm/", "/dev//shm", "dev/shm", "/dev/shm/a", "/dev/a/../shm"]
 VOLUMES = ["data", "dshm", "shm-injector", "shm-injector-2"]
-RUNTIME_CLASSES = ["gvisor", "runsc", "kata-qemu", "nvidia"]
-TMP_PATHS = ["/tmp", "/tmp/", "tmp", "//tmp/.", "/tmp/.cache", "/var/tmp"]
+RUNTIME_CLASSES = ["gvisor-gpu", "runsc", "kata-qemu", "nvidia"]
+TMP_PATHS = ["/tmp", "/tmp/", "//tmp/.", "/tmp/.cache", "/var/tmp", "/scratch", "/disk"]
 TMP_SOURCES = [
-    {"emptyDir": {}},
+    *({"emptyDir": fields} for fields in [{}, {}, {"sizeLimit": "1Gi"}, {"medium": "Memory"}]),
+    {"hostPath": {"path": "/scratch"}},
     {"configMap": {"name": "a"}},
     {"secret": {"secretName": "a"}},
     {"downwardAPI": {}},
@@ -26,7 +27,8 @@ TMP_SOURCES = [
     {"nfs": {"server": "a", "path": "/", "readOnly": True}},
 ]
 TMPDIRS = [
-    *({"value": text} for text in ["/scratch", "", "$(HOME)/a", '/"\u00e9\\\n']),
+    *({"value": text} for text in ["/scratch", "/scratch/a", "/tmp/a/", "/tmpx", "a", ""]),
+    *({"value": text} for text in ["/scratch/../a", "$(HOME)/a", "/tmp/$(A)", '/"\u00e9\\\n']),
     *({"value": "\u00e9" * length} for length in [2048, 2049]),
     {"valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}},
     {"valueFrom": {"secretKeyRef": {"name": "a", "key": "a", "optional": False}}},
@@ -34,9 +36,17 @@ TMPDIRS = [
 ]
 ENV = [
     *({"name": "TMPDIR"} | source for source in TMPDIRS),
+    {"name": "TEMP", "value": "/var/tmp"},
+    {"name": "TMP", "value": "/disk"},
     {"name": "JOBLIB_TEMP_FOLDER"},
     {"name": "JOBLIB_TEMP_FOLDER", "value": "/dev/shm"},
     {"name": "HOME", "value": "/home"},
+]
+HIDDEN_VARIABLES = [
+    {"envFrom": [{"configMapRef": {"name": "a"}}]},
+    {"envFrom": [{"configMapRef": {"name": "a"}, "prefix": "A_"}, {"secretRef": {"name": "a"}}]},
+    {"command": ["sh", "-c", "TMPDIR=/scratch fit"]},
+    {"args": ["TMPDIR=/scratch"]},
 ]
 
 
@@ -60,6 +70,8 @@ RARE_LABELS = [
     {"team": "vision"},
     {"team": "vision", "tier": "web"},
     {"component": "router"},
+    {"kueue.x-k8s.io/prebuilt-workload-name": "a"},
+    {"kueue.x-k8s.io/prebuilt-workload-name": "a", "kueue.x-k8s.io/pod-group-name": "a"},
     {"jobset.sigs.k8s.io/replicatedjob-name": "launcher"},
     {"workflows.argoproj.io/component": "agent"},
 ]
@@ -72,7 +84,9 @@ RARE_ANNOTATIONS = [
     {"notes": "\u00e9" * 131_050},
     {"notes": "a" * 249_000},
     {"example.com/text": "mine"},
-    {"backup.velero.io/backup-volumes-excludes": ""},
+    {"kueue.x-k8s.io/prebuilt-workload-name": "a"},
+    {"io.katacontainers.config.hypervisor.cc_init_data": "a"},
+    *({"backup.velero.io/backup-volumes-excludes": text} for text in ["", "a", "a,shm-injector"]),
 ]
 RARE_SPECS = [
     {"hostIPC": True},
@@ -120,6 +134,8 @@ class RandomPod:
         while self.one_in(5):
             names = [*self.pick(list(DATA["accelerators"].values())), *["example.com/chip"] * 5]
             resources["limits"][instance_of(self.pick(names))] = self.pick([0, 1, 2, 3000])
+        if self.one_in(4):
+            resources["limits"]["ephemeral-storage"] = "1Gi"
         if self.one_in(10):
             resources["claims"] = [{"name": name} for name in self.pick(["a", "ab"])]
         return resources
@@ -137,9 +153,10 @@ class RandomPod:
                 }
                 made["securityContext"] = {"privileged": True}
         made["env"] = self.random.choices(ENV, k=self.pick([0, 0, 0, 1, 1, 2]))
+        made |= self.rarely(HIDDEN_VARIABLES, 4)
         if self.one_in(4):
             made.setdefault("securityContext", {})["readOnlyRootFilesystem"] = not self.one_in(4)
-        for path in self.random.sample(TMP_PATHS, self.pick([0, 0, 0, 0, 1, 2])):
+        for path in self.random.sample(TMP_PATHS, self.pick([0, 0, 0, 1, 1, 2])):
             mount = {"name": self.pick(["tmp", "temp"]), "mountPath": path}
             if path == "/tmp" and self.one_in(5):
                 mount["mountPath"] = "/a/../tmp"

@@ -63,6 +63,7 @@ class LocalRelease:
         self.balancer = Balancer(lambda: [replica.port for replica in self.replicas])
         self._grant("role", "secrets", "tls", "-n", self.name)
         self._grant("clusterrole", "mutatingwebhookconfigurations", self.name)
+        self._grant("clusterrole", "nodes")
         self.create_secret()
         self.create_registration()
         self.account = folder / "account"
@@ -71,12 +72,16 @@ class LocalRelease:
         (self.account / "namespace").write_text(self.name)
         self.rotate_token()
 
-    def _grant(self, kind, resource, name, *scope):
-        create = ["kubectl", "create", *scope]
-        rule = ["--verb=get,list,watch,patch", f"--resource={resource}", f"--resource-name={name}"]
-        self.cluster.run(*create, kind, self.name, *rule)
+    def _grant(self, kind, resource, name=None, *scope):
+        create, role = ["kubectl", "create", *scope], f"{self.name}-{resource}"
+        rule = (
+            ["--verb=get,list,watch,patch", f"--resource-name={name}"]
+            if name
+            else ["--verb=list,watch"]
+        )
+        self.cluster.run(*create, kind, role, f"--resource={resource}", *rule)
         subject = f"--serviceaccount={self.name}:webhook"
-        self.cluster.run(*create, f"{kind}binding", self.name, f"--{kind}={self.name}", subject)
+        self.cluster.run(*create, f"{kind}binding", role, f"--{kind}={role}", subject)
 
     def rotate_token(self):
         """Makes the account anew, which revokes every earlier token."""
@@ -99,7 +104,7 @@ class LocalRelease:
     def create_registration(self):
         self.cluster.call("POST", REGISTRATIONS, self.bare_registration())
 
-    def start_replica(self, *flags, api_port=None):
+    def start_replica(self, *flags, api_port=None, **options):
         api = {
             "KUBERNETES_SERVICE_HOST": "127.0.0.1",
             "KUBERNETES_SERVICE_PORT": str(api_port or self.cluster.server.port),
@@ -107,7 +112,7 @@ class LocalRelease:
         flags += ("--cert-secret", "tls", "--webhook-configuration", self.name)
         flags += ("--dns-name", "127.0.0.1", "--service-account-dir", self.account)
         folder = self.folder / f"replica-{len(self.replicas)}"
-        self.replicas.append(Webhook(folder, *flags, env=os.environ | api))
+        self.replicas.append(Webhook(folder, *flags, env=os.environ | api, **options))
         return self.replicas[-1]
 
     def start(self, count=2, *flags):

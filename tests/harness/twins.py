@@ -30,14 +30,15 @@ class Twin:
     opted_in: Ending
     level: str = "auto"
     is_harm: bool = False
+    is_patched: bool = True
 
 
 def cured(name, manifest, error, says, **options):
     return Twin(name, manifest, Ending(1, error), Ending(0, says), **options)
 
 
-def unchanged(name, manifest, says):
-    return Twin(name, manifest, Ending(0, says), Ending(0, says))
+def unchanged(name, manifest, says, **options):
+    return Twin(name, manifest, Ending(0, says), Ending(0, says), **options)
 
 
 def known_harm(name, manifest, says, instead):
@@ -59,6 +60,9 @@ def run_to_end(cluster, namespace, manifest):
     try:
         patience = PATIENCE * SLOWNESS
         states = eventually(lambda: _final_states(pod), f"{pod.name} to end", patience, 0.3)
+        status = pod.get()["status"]
+        if status.get("reason") == "Evicted":
+            return Ending(KILLED, status["message"]), True
         log = pod.kubectl("logs", "--all-containers")
         ending = Ending(max(state["exitCode"] for state in states), log)
         return ending, "shm-injector.io/applied" in pod.get()["metadata"].get("annotations", {})
@@ -89,6 +93,6 @@ class TwinRuns:
         for run, expected, is_opted_in in sides:
             ending, was_changed = run.result()
             report = f"The {'opted-in' if is_opted_in else 'plain'} pod's log:\n{ending.log}"
-            assert was_changed == is_opted_in
             assert ending.code == expected.code, f"Exit code {ending.code}. {report}"
             assert expected.log in ending.log, f"No {expected.log!r}. {report}"
+            assert was_changed == (is_opted_in and twin.is_patched)

@@ -114,6 +114,13 @@ docs/behaviour.md, step by step. Wherever CEL cannot be sure of that decision, t
     object.spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue([])
       .map(term, term.?matchExpressions.orValue([]).map(e, e.operator == 'In',
         e.?values.orValue([]).map(value, e.key + '=' + value).join(' ')).join(' '))
+{{- /* A policy cannot see the nodes, so only a node selector can rule MPS out. */}}
+- name: mayLandOnMps
+  expression: >-
+    variables.everyContainer.map(c, [c.?resources.?limits.orValue({}), c.?resources.?requests.orValue({})].map(amounts,
+      ['nvidia.com/gpu', 'nvidia.com/gpu.shared'].map(name, quantity(amounts[?name].orValue('0')).asInteger()).max()).max()).max() == 1
+    && !object.spec.?nodeSelector.orValue({}).exists(key, value,
+      (key + '=' + value).matches('^nvidia[.]com/(mps[.]capable=false|gpu[.]sharing-strategy=(none|time-slicing))$'))
 - name: annotationBytes
   expression: >-
     {{ include "shm-injector.cel.mapBytes" "variables.annotations" }}
@@ -124,8 +131,12 @@ docs/behaviour.md, step by step. Wherever CEL cannot be sure of that decision, t
       keys[?'shm-injector.io/inject'].orValue('').trim().lowerAscii() == 'false')
     || object.spec.?hostIPC.orValue(false) || object.spec.?os.?name.orValue('') == 'windows'
     || variables.nodeLabels.exists(text, text.matches('/os=windows|/mps[.]capable=true|sharing-strategy=mps'))
-    || ['kubernetes.io/config.mirror', 'io.kubernetes.cri-o.ShmSize', 'shm-size.crio.io', 'gpu-fraction', 'gpu-memory']
-      .exists(key, key in variables.annotations)
+    || ['kubernetes.io/config.mirror', 'io.kubernetes.cri-o.ShmSize', 'shm-size.crio.io', 'gpu-fraction', 'gpu-memory',
+      'io.katacontainers.config.agent.policy', 'io.katacontainers.config.hypervisor.cc_init_data',
+      'io.katacontainers.config.runtime.cc_init_data'].exists(key, key in variables.annotations)
+    || ['prebuilt-workload-name', 'pod-group-name'].map(name, [variables.labels, variables.annotations]
+      .exists(keys, 'kueue.x-k8s.io/' + name in keys)) == [true, false]
+    || variables.mayLandOnMps
     || has(object.spec.runtimeClassName) && object.spec.runtimeClassName.matches({{ get $config "exclude.runtimeClasses" }})
     || variables.annotationBytes > 250000 || size(variables.everyContainer) > 100
     || variables.everyContainer.exists(c,
@@ -135,8 +146,7 @@ docs/behaviour.md, step by step. Wherever CEL cannot be sure of that decision, t
       || c.?volumeDevices.orValue([]).exists(device, device.devicePath.contains('shm'))
       || c.?volumeMounts.orValue([]).exists(mount,
         mount.?mountPropagation.orValue('') == 'Bidirectional'
-        || mount.mountPath.contains('shm') && mount.mountPath.matches('^[^/]|//|/[.]')
-        || mount.mountPath.contains('..') && mount.mountPath.contains('tmp')))
+        || mount.mountPath.contains('shm') && mount.mountPath.matches('^[^/]|//|/[.]')))
 
 {{- /* The main container. */}}
 {{- range $kind := list "limits" "requests" }}
@@ -198,12 +208,14 @@ docs/behaviour.md, step by step. Wherever CEL cannot be sure of that decision, t
 - name: ceiling
   expression: >-
     variables.limit == 0 ? 1125899906842624
-      : [{{ include "shm-injector.cel.share" (list "variables.limit" "900000") }}, variables.limit - 2147483648].max()
-        / 1048576 * 1048576
-- name: wanted
+      : [variables.limit - 33554432 - variables.limit / 256, 0].max() / 1048576 * 1048576
+- name: unheld
   expression: >-
     [variables.isAsked ? variables.asked : variables.derived, variables.ceiling,
       variables.max > 0 ? variables.max : variables.ceiling].min() / 1048576 * 1048576
+{{ include "shm-injector.fallback.joblib" $config }}
+- name: wanted
+  expression: "variables.isHeld ? 1907 * 1048576 : variables.unheld"
 
 {{- /* The size that the volume ends with, or zero to leave the pod alone. */}}
 - name: presentBytes
@@ -236,5 +248,6 @@ docs/behaviour.md, step by step. Wherever CEL cannot be sure of that decision, t
   expression: >-
     variables.isMl && !variables.isLeftAlone && variables.bytes > 0 && variables.bytes < 1125899906842624
     && (variables.limits + variables.requests).max() < 1152921504606846976
+    && ([variables.unheld, variables.bytes].max() <= 2000000000 || variables.foldersAreCertain)
 {{ include "shm-injector.fallback.changes" $config }}
 {{- end -}}

@@ -16,41 +16,29 @@ pod, so each change is only what is still missing.
     variables.bytes == variables.presentBytes ? {} : {
       'shm-injector.io/applied': 'added shm-injector ' + variables.size, 'shm-injector.io/fallback': 'true',
       'shm-injector.io/reason': 'sized by the fallback policy, as no replica of the webhook was ready'}
+{{- $excludes := "'backup.velero.io/backup-volumes-excludes'" }}
+- name: adminsAnnotations
+  expression: {{ toJson $config.injectedAnnotations }}
+- name: backupAnnotations
+  expression: >-
+    [string(variables.annotations[?{{ $excludes }}].orValue(variables.adminsAnnotations[?{{ $excludes }}].orValue('')))]
+    .map(list, {{ "{" }}{{ $excludes }}: 'shm-injector' in list.split(',') ? list : list + (list == '' ? '' : ',') + 'shm-injector'})[0]
 - name: missingAnnotations
   expression: >-
-    {{ $config.injectedAnnotations }}.transformMap(key, text, !(key in variables.annotations), text)
+    variables.adminsAnnotations.transformMap(key, text, key != {{ $excludes }} && !(key in variables.annotations), text)
 - name: injectedAnnotations
   expression: >-
     size(variables.missingAnnotations) > 0 && variables.annotationBytes
       + {{ include "shm-injector.cel.mapBytes" "variables.ownAnnotations" }}
+      + {{ include "shm-injector.cel.mapBytes" "variables.backupAnnotations" }}
+      - ({{ $excludes }} in variables.annotations ? size({{ $excludes }}) + size(bytes(variables.annotations[{{ $excludes }}])) : 0)
       + {{ include "shm-injector.cel.mapBytes" "variables.missingAnnotations" }} <= 262144
     ? variables.missingAnnotations : {}
 
-{{- /* Where each container's joblib goes when /dev/shm is small, or '' if the spec shows no place. */}}
-- name: readOnlyVolumes
-  expression: >-
-    variables.volumes.map(volume, volume.exists(kind, kind != 'name' && (
-      kind in ['configMap', 'secret', 'downwardAPI', 'projected', 'image'] || volume[kind].?readOnly.orValue(false))),
-      volume.name)
-- name: ownTemporaryFolders
-  expression: >-
-    variables.everyContainer.map(c, c.?env.orValue([]).map(e, e.name == 'TMPDIR',
-      has(e.valueFrom) ? (e.valueFrom.exists(kind, e.valueFrom[kind].?optional.orValue(false)) ? '' : '$(TMPDIR)')
-      : !has(e.value) ? '' : e.value.contains('$') || size(bytes(e.value)) > 4096 ? '$(TMPDIR)' : e.value
-    ).last().orValue(''))
-- name: temporaryFolders
-  expression: >-
-    variables.everyContainer.transformList(i, c,
-      variables.ownTemporaryFolders[i] != '' ? variables.ownTemporaryFolders[i]
-      : c.?volumeMounts.orValue([]).map(mount, mount.mountPath.matches('^([.]?/)*tmp(/[.]?)*$'),
-          !mount.?readOnly.orValue(false) && !(mount.name in variables.readOnlyVolumes)
-        ).last().orValue(!c.?securityContext.?readOnlyRootFilesystem.orValue(false)) ? '/tmp' : '')
 - name: joblibUsers
   expression: >-
-    !{{ $config.joblibTempFolder }} || variables.bytes <= 2000000000 ? []
-    : variables.everyContainer.transformList(i, c,
-      variables.shmVolumes[i] in ['', 'shm-injector'] && (i == variables.main || i in variables.workers)
-      && !c.?env.orValue([]).exists(e, e.name == 'JOBLIB_TEMP_FOLDER') && variables.temporaryFolders[i] != '', i)
+    variables.bytes <= 2000000000 ? [] : variables.shmVolumes.transformList(i, name,
+      name in ['', 'shm-injector'] && variables.lacksVariable[i] && variables.isFolderSafe[i], i)
 
 - name: containerPaths
   expression: >-
@@ -68,7 +56,7 @@ pod, so each change is only what is still missing.
     [JSONPatch{op: 'add', path: '/spec/volumes/-', value: Object.spec.volumes{name: 'shm-injector',
       emptyDir: Object.spec.volumes.emptyDir{medium: 'Memory', sizeLimit: variables.size}}}])
 + (has(object.metadata.annotations) ? [] : [JSONPatch{op: 'add', path: '/metadata/annotations', value: {}}])
-{{- range list "ownAnnotations" "injectedAnnotations" }}
+{{- range list "ownAnnotations" "backupAnnotations" "injectedAnnotations" }}
 + variables.{{ . }}.transformList(key, text,
   JSONPatch{op: 'add', path: '/metadata/annotations/' + jsonpatch.escapeKey(key), value: text})
 {{- end }}
@@ -80,5 +68,5 @@ pod, so each change is only what is still missing.
 + variables.joblibUsers.map(i, !has(variables.everyContainer[i].env),
   JSONPatch{op: 'add', path: variables.containerPaths[i] + '/env', value: []})
 + variables.joblibUsers.map(i, JSONPatch{op: 'add', path: variables.containerPaths[i] + '/env/-',
-  value: {'name': 'JOBLIB_TEMP_FOLDER', 'value': string(variables.temporaryFolders[i])}})
+  value: {'name': 'JOBLIB_TEMP_FOLDER', 'value': string(variables.folders[i])}})
 {{- end -}}

@@ -36,14 +36,26 @@ zz-{{ include "shm-injector.fullname" . }}
 {{- .Values.hostNetwork.enabled | ternary .Values.hostNetwork.ports .Values.ports | toYaml -}}
 {{- end -}}
 
-{{/* "shm-injector audit" finds a release by these labels, so they ignore nameOverride and fullnameOverride. */}}
+{{/*
+The labels that select pods, from a dict of "root" and, for anything but the webhook, a "part" such
+as "monitor". The tools find the replicas by the name, so it ignores nameOverride and fullnameOverride.
+*/}}
 {{- define "shm-injector.selectorLabels" -}}
-app.kubernetes.io/name: shm-injector
-app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/name: shm-injector{{ with .part }}-{{ . }}{{ end }}
+app.kubernetes.io/instance: {{ .root.Release.Name | quote }}
 {{- end -}}
 
 {{/*
-Labels and annotations, from a dict of "root" and, optionally, "labels" and "annotations". If a key
+The labels that select anything else, from the same dict. Argo CD may overwrite
+app.kubernetes.io/instance on each object that it applies, though not in a pod template.
+*/}}
+{{- define "shm-injector.objectLabels" -}}
+app.kubernetes.io/name: shm-injector{{ with .part }}-{{ . }}{{ end }}
+shm-injector.io/release: {{ .root.Release.Name | quote }}
+{{- end -}}
+
+{{/*
+Labels and annotations, from the same dict with, optionally, "labels" and "annotations". If a key
 is given twice, the chart's own value comes first, then the resource's, and then the common one.
 */}}
 {{- define "shm-injector.labelsAndAnnotations" -}}
@@ -52,7 +64,7 @@ is given twice, the chart's own value comes first, then the resource's, and then
   "app.kubernetes.io/version" $root.Chart.AppVersion
   "app.kubernetes.io/managed-by" $root.Release.Service
   "helm.sh/chart" (printf "%s-%s" $root.Chart.Name $root.Chart.Version | replace "+" "_") -}}
-{{- $selector := include "shm-injector.selectorLabels" $root | fromYaml -}}
+{{- $selector := merge (include "shm-injector.selectorLabels" . | fromYaml) (include "shm-injector.objectLabels" . | fromYaml) -}}
 labels:
   {{- merge $selector $own (.labels | default dict) $root.Values.commonLabels | toYaml | nindent 2 }}
 {{- with merge dict (.annotations | default dict) $root.Values.commonAnnotations }}
@@ -71,6 +83,27 @@ namespace: {{ .root.Release.Namespace | quote }}
 {{- define "shm-injector.clusterMetadata" -}}
 name: {{ include "shm-injector.clusterName" .root }}
 {{ include "shm-injector.labelsAndAnnotations" . }}
+{{- end -}}
+
+{{/* Labels that keep a pod out of Istio, with sidecars or ambient. The API server is no member of the mesh. */}}
+{{- define "shm-injector.outsideIstio" -}}
+sidecar.istio.io/inject: "false"
+istio.io/dataplane-mode: none
+{{- end -}}
+
+{{/* Where a pod other than a replica runs. The rest of the affinity is about the replicas. */}}
+{{- define "shm-injector.placement" -}}
+{{- range $key := list "imagePullSecrets" "nodeSelector" "tolerations" }}
+{{- with get $.Values $key }}
+{{ $key }}:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+{{- with (.Values.affinity | default dict).nodeAffinity }}
+affinity:
+  nodeAffinity:
+    {{- toYaml . | nindent 4 }}
+{{- end }}
 {{- end -}}
 
 {{/*
@@ -93,6 +126,10 @@ so that the replicas can start even under failurePolicy Fail.
 {{- $excluded := dict "key" "kubernetes.io/metadata.name" "operator" "NotIn"
   "values" (list "kube-system" .root.Release.Namespace | uniq) -}}
 {{- set $selector "matchExpressions" (append ($selector.matchExpressions | default list) $excluded) | toYaml -}}
+{{- end -}}
+
+{{- define "shm-injector.hasRole" -}}
+{{- if or (eq .Values.certificates.mode "selfManaged") .Values.installCheck.enabled }}true{{ end -}}
 {{- end -}}
 
 {{- define "shm-injector.hasAdmissionPolicy" -}}

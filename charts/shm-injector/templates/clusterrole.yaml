@@ -1,11 +1,15 @@
-{{- if eq .Values.certificates.mode "selfManaged" -}}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   {{- include "shm-injector.clusterMetadata" (dict "root" .) | nindent 2 }}
 rules:
+  # To learn which nodes share their GPUs by MPS.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list, watch]
+  {{- if eq .Values.certificates.mode "selfManaged" }}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]
     resourceNames: [{{ include "shm-injector.clusterName" . }}]
     verbs: [get, list, watch, patch]
-{{- end }}
+  {{- end }}

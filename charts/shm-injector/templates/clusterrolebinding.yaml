@@ -1,4 +1,3 @@
-{{- if eq .Values.certificates.mode "selfManaged" -}}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
@@ -11,4 +10,3 @@ subjects:
   - kind: ServiceAccount
     name: {{ include "shm-injector.fullname" . }}
     namespace: {{ .Release.Namespace | quote }}
-{{- end }}

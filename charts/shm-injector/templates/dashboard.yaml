@@ -1,4 +1,4 @@
-{{- $dashboard := .Values.grafanaDashboard | default dict }}
+{{- $dashboard := .Values.grafanaDashboard }}
 {{- if $dashboard.enabled -}}
 apiVersion: v1
 kind: ConfigMap
@@ -10,7 +10,7 @@ metadata:
 data:
   shm-injector.json: |
     {{- /* The file holds the default threshold, so that it can also be imported as it is. */}}
-    {{- $percent := (include "shm-injector.monitor.values" . | fromYaml).thresholdPercent }}
+    {{- $percent := .Values.monitor.thresholdPercent }}
     {{- .Files.Get "dashboard.json" | trim
       | replace "bool 0.8)" (printf "bool %v)" (divf $percent 100))
       | replace `"value": 0.8}` (printf `"value": %v}` (divf $percent 100))

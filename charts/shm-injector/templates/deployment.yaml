@@ -7,7 +7,7 @@ metadata:
   {{- include "shm-injector.metadata" (dict "root" .) | nindent 2 }}
 spec:
   replicas: {{ .Values.replicaCount }}
-  {{- if (.Values.fallback).enabled }}
+  {{- if .Values.fallback.enabled }}
   # The policy acts until a replica is available, and kube-proxy needs time to route to a new one.
   minReadySeconds: {{ $server.drainDelaySeconds }}
   {{- end }}
@@ -24,15 +24,16 @@ spec:
       {{- end }}
   selector:
     matchLabels:
-      {{- include "shm-injector.selectorLabels" . | nindent 6 }}
+      {{- include "shm-injector.selectorLabels" (dict "root" .) | nindent 6 }}
   template:
     metadata:
       {{- $config := dict "shm-injector.io/config" (printf "%s\n" (toYaml .Values.config)) }}
-      {{- include "shm-injector.labelsAndAnnotations" (dict "root" . "labels" .Values.podLabels
+      {{- include "shm-injector.labelsAndAnnotations" (dict "root" .
+        "labels" (merge dict .Values.podLabels (include "shm-injector.outsideIstio" . | fromYaml))
         "annotations" (merge $config .Values.podAnnotations)) | nindent 6 }}
     spec:
       serviceAccountName: {{ include "shm-injector.fullname" . }}
-      automountServiceAccountToken: {{ $selfManaged }}
+      automountServiceAccountToken: true
       enableServiceLinks: false
       terminationGracePeriodSeconds: {{ add $server.drainDelaySeconds $server.drainTimeoutSeconds 20 }}
       {{- if .Values.hostNetwork.enabled }}
@@ -57,11 +58,16 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels:
-              {{- include "shm-injector.selectorLabels" $ | nindent 14 }}
+              {{- include "shm-injector.selectorLabels" (dict "root" $) | nindent 14 }}
         {{- end }}
         {{- end }}
       securityContext:
-        {{- toYaml .Values.podSecurityContext | nindent 8 }}
+        {{- $security := deepCopy (.Values.podSecurityContext | default dict) }}
+        {{- $sysctl := "net.ipv4.ip_unprivileged_port_start" }}
+        {{- if and (lt (int $ports.webhook) 1024) (not .Values.hostNetwork.enabled) (not (contains $sysctl (toJson $security))) }}
+          {{- $_ := set $security "sysctls" (append ($security.sysctls | default list) (dict "name" $sysctl "value" (toString $ports.webhook))) }}
+        {{- end }}
+        {{- toYaml $security | nindent 8 }}
       containers:
         - name: shm-injector
           image: {{ include "shm-injector.image" . | quote }}
@@ -71,6 +77,7 @@ spec:
             - --listen=:{{ $ports.webhook }}
             - --ops-listen=:{{ $ports.ops }}
             - --config=/etc/shm-injector/config/config.yaml
+            - --watch-nodes
             - --log-format={{ $server.logFormat }}
             - --log-level={{ $server.logLevel }}
             - --max-connections={{ int $server.maxConnections }}

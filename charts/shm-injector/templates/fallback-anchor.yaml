@@ -3,7 +3,7 @@ Once no bound policy takes a Deployment as its parameter, an API server stops wa
 and does not start again until it is restarted (kubernetes/kubernetes#130887). A fallback that was
 removed and installed again would then never act. This policy matches nothing, and Helm leaves it.
 */ -}}
-{{- if (.Values.fallback).enabled }}
+{{- if .Values.fallback.enabled }}
 {{- $name := printf "%s-anchor.%s.%s" (include "shm-injector.clusterName" .) .Release.Name .Release.Namespace }}
 {{- $metadata := dict "root" . "labels" (dict "app.kubernetes.io/component" "anchor")
   "annotations" (dict "helm.sh/resource-policy" "keep") -}}

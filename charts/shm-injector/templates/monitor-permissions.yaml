@@ -1,4 +1,4 @@
-{{- $monitor := include "shm-injector.monitor.values" . | fromYaml }}
+{{- $monitor := .Values.monitor }}
 {{- if $monitor.enabled }}
 {{- $role := printf "%s-monitor" (include "shm-injector.clusterName" .) -}}
 apiVersion: v1
@@ -11,7 +11,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: {{ $role }}
-  {{- include "shm-injector.monitor.labelsAndAnnotations" (dict "root" .) | nindent 2 }}
+  {{- include "shm-injector.labelsAndAnnotations" (dict "root" . "part" "monitor") | nindent 2 }}
 rules:
   - apiGroups: [""]
     resources: [nodes]
@@ -34,7 +34,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: {{ $role }}
-  {{- include "shm-injector.monitor.labelsAndAnnotations" (dict "root" .) | nindent 2 }}
+  {{- include "shm-injector.labelsAndAnnotations" (dict "root" . "part" "monitor") | nindent 2 }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole

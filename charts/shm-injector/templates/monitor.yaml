@@ -1,4 +1,4 @@
-{{- $monitor := include "shm-injector.monitor.values" . | fromYaml }}
+{{- $monitor := .Values.monitor }}
 {{- if $monitor.enabled }}
 {{- if and $monitor.kubeletCaBundle $monitor.kubeletInsecureTls }}
   {{- fail "monitor.kubeletCaBundle has no effect with monitor.kubeletInsecureTls: set only one" }}
@@ -13,26 +13,16 @@ spec:
   replicas: 1
   selector:
     matchLabels:
-      {{- include "shm-injector.monitor.selectorLabels" . | nindent 6 }}
+      {{- include "shm-injector.selectorLabels" (dict "root" . "part" "monitor") | nindent 6 }}
   template:
     metadata:
-      {{- include "shm-injector.monitor.labelsAndAnnotations" (dict "root" . "labels" .Values.podLabels
+      {{- include "shm-injector.labelsAndAnnotations" (dict "root" . "part" "monitor" "labels" .Values.podLabels
         "annotations" (merge dict $files .Values.podAnnotations)) | nindent 6 }}
     spec:
       serviceAccountName: {{ include "shm-injector.monitor.name" . }}
       automountServiceAccountToken: true
       enableServiceLinks: false
-      {{- range $key := list "imagePullSecrets" "nodeSelector" "tolerations" }}
-      {{- with get $.Values $key }}
-      {{ $key }}:
-        {{- toYaml . | nindent 8 }}
-      {{- end }}
-      {{- end }}
-      {{- with (.Values.affinity | default dict).nodeAffinity }}
-      affinity:
-        nodeAffinity:
-          {{- toYaml . | nindent 10 }}
-      {{- end }}
+      {{- include "shm-injector.placement" . | trim | nindent 6 }}
       securityContext:
         {{- toYaml .Values.podSecurityContext | nindent 8 }}
       containers:
@@ -93,10 +83,10 @@ spec:
 apiVersion: v1
 kind: Service
 metadata:
-  {{- include "shm-injector.monitor.metadata" (dict "root" . "annotations" .Values.serviceAnnotations) | nindent 2 }}
+  {{- include "shm-injector.monitor.metadata" (dict "root" . "annotations" $monitor.serviceAnnotations) | nindent 2 }}
 spec:
   selector:
-    {{- include "shm-injector.monitor.selectorLabels" . | nindent 4 }}
+    {{- include "shm-injector.selectorLabels" (dict "root" . "part" "monitor") | nindent 4 }}
   ports:
     - name: ops
       port: 8080

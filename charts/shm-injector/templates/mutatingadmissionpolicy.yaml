@@ -1,5 +1,4 @@
-{{- /* "helm upgrade --reuse-values" from 0.1.0 has no fallback key at all. */ -}}
-{{- if (.Values.fallback).enabled }}
+{{- if .Values.fallback.enabled }}
 {{- $levels := include "shm-injector.levels" . | fromJsonArray }}
 {{- $namespaces := include "shm-injector.namespaceSelector" (dict "root" . "level" "true") | fromYaml }}
 {{- if has "auto" $levels }}

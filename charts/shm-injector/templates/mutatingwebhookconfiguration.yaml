@@ -18,10 +18,9 @@ kind: MutatingWebhookConfiguration
 metadata:
   {{- include "shm-injector.clusterMetadata" (dict "root" . "annotations" $annotations) | nindent 2 }}
 webhooks:
-  {{- /* A namespace has one value of the label, so a pod gets one call. Add new entries at the end, since users patch them by index. */}}
-  {{- range $resources := list ($webhook.notebooks | ternary (list "pods" "notebooks") (list "pods")) (list "resize") }}
-  {{- range $level := include "shm-injector.levels" $ | fromJsonArray }}
-  {{- range $resource := $resources }}
+  {{- /* A namespace has one value of the label, so a pod gets one call. */}}
+  {{- range $level := include "shm-injector.levels" . | fromJsonArray }}
+  {{- range $resource := $webhook.notebooks | ternary (list "pods" "resize" "notebooks") (list "pods" "resize") }}
   - name: {{ if ne $level "true" }}{{ $level }}.{{ end }}{{ $resource }}.shm-injector.io
     rules:
       - resources: [{{ eq $resource "resize" | ternary "pods/resize" $resource }}]
@@ -62,4 +61,32 @@ webhooks:
     {{- end }}
   {{- end }}
   {{- end }}
+  {{- if .Values.installCheck.enabled }}
+  {{- /* It fails closed, but only for the ConfigMaps of install-check.yaml. */}}
+  - name: install-check.shm-injector.io
+    rules:
+      - resources: [configmaps]
+        scope: Namespaced
+        apiGroups: [""]
+        apiVersions: [v1]
+        operations: [CREATE]
+    clientConfig:
+      {{- with $caBundle }}
+      caBundle: {{ b64enc . }}
+      {{- end }}
+      service:
+        name: {{ include "shm-injector.fullname" . }}
+        namespace: {{ .Release.Namespace | quote }}
+        path: /mutate
+        port: 8443
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: {{ $webhook.timeoutSeconds }}
+    namespaceSelector:
+      matchLabels:
+        kubernetes.io/metadata.name: {{ .Release.Namespace | quote }}
+    objectSelector:
+      matchLabels:
+        {{- include "shm-injector.objectLabels" (dict "root" . "part" "install-check") | nindent 8 }}
   {{- end }}

@@ -22,22 +22,25 @@ metadata:
 spec:
   podSelector:
     matchLabels:
-      {{- include "shm-injector.selectorLabels" . | nindent 6 }}
+      app.kubernetes.io/instance: {{ .Release.Name | quote }}
+    matchExpressions:
+      - key: app.kubernetes.io/name
+        operator: In
+        values: [shm-injector, shm-injector-install-check]
   policyTypes: [Ingress, Egress]
   ingress:
+    {{- /* By name, so that old and new replicas are both reached while their port changes. */}}
     {{- range $port, $peers := dict "webhook" $policy.webhookFrom "ops" $policy.metricsFrom }}
     - ports:
-        - port: {{ get $.Values.ports $port }}
+        - port: {{ $port }}
       {{- with $peers }}
       from:
         {{- toYaml . | nindent 8 }}
       {{- end }}
     {{- end }}
-  {{- if eq .Values.certificates.mode "selfManaged" }}
   egress:
     {{- include "shm-injector.egressRule" $toApiServer | nindent 4 }}
-  {{- end }}
-{{- $monitor := include "shm-injector.monitor.values" . | fromYaml }}
+{{- $monitor := .Values.monitor }}
 {{- if $monitor.enabled }}
 ---
 apiVersion: networking.k8s.io/v1
@@ -47,7 +50,7 @@ metadata:
 spec:
   podSelector:
     matchLabels:
-      {{- include "shm-injector.monitor.selectorLabels" . | nindent 6 }}
+      {{- include "shm-injector.selectorLabels" (dict "root" . "part" "monitor") | nindent 6 }}
   policyTypes: [Ingress, Egress]
   ingress:
     - ports:

@@ -7,5 +7,5 @@ spec:
   maxUnavailable: 1
   selector:
     matchLabels:
-      {{- include "shm-injector.selectorLabels" . | nindent 6 }}
+      {{- include "shm-injector.selectorLabels" (dict "root" .) | nindent 6 }}
 {{- end }}

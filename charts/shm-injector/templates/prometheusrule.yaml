@@ -47,7 +47,7 @@ spec:
           annotations:
             summary: The Secret of shm-injector is gone, so no new replica can become ready.
             description: Run "helm upgrade" to restore it, before the running replicas stop.
-        {{- $monitor := include "shm-injector.monitor.values" . | fromYaml }}
+        {{- $monitor := .Values.monitor }}
         {{- if $monitor.enabled }}
         - alert: ShmInjectorVolumeNearlyFull
           expr: |-

@@ -1,4 +1,4 @@
-{{- if eq .Values.certificates.mode "selfManaged" -}}
+{{- if include "shm-injector.hasRole" . -}}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:

@@ -6,12 +6,12 @@ metadata:
 spec:
   selector:
     matchLabels:
-      {{- include "shm-injector.selectorLabels" . | nindent 6 }}
+      {{- include "shm-injector.objectLabels" (dict "root" .) | nindent 6 }}
   endpoints:
     - port: ops
       path: /metrics
       interval: {{ .Values.serviceMonitor.interval }}
-{{- if (include "shm-injector.monitor.values" . | fromYaml).enabled }}
+{{- if .Values.monitor.enabled }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
@@ -20,7 +20,7 @@ metadata:
 spec:
   selector:
     matchLabels:
-      {{- include "shm-injector.monitor.selectorLabels" . | nindent 6 }}
+      {{- include "shm-injector.objectLabels" (dict "root" . "part" "monitor") | nindent 6 }}
   endpoints:
     - port: ops
       path: /metrics

@@ -1,11 +1,12 @@
 #include "formats/json/workload_reader.h"
 
 #include <algorithm>
-#include <array>
 #include <format>
 #include <utility>
 
+#include "formats/json/temp_folder_reader.h"
 #include "shm_injector/keys.h"
+#include "shm_injector/mps.h"
 #include "shm_injector/text.h"
 
 namespace shm_injector {
@@ -32,70 +33,27 @@ void make_room(auto& items, std::size_t wanted) {
   items.reserve(std::min(wanted, kMostAtOnce));
 }
 
-/// For fields that only bear on a Pod's variables, where an odd value in a template or a Notebook
-/// is no reason to withhold the volume.
-JsonView field_of(JsonView value, std::string_view key) {
-  return value.is_object() ? value[key] : JsonView();
-}
-
-std::string read_variable(std::string_view name, JsonView entry) {
-  constexpr std::size_t kLongestPath = 4096;
-  const auto value = entry["value"];
-  const auto text = value.is_string() ? value.string() : "";
-  if (!text.empty() && !text.contains('$') && text.size() <= kLongestPath) return std::string(text);
-  bool is_certain = !text.empty();
-  if (const auto sources = entry["valueFrom"]; sources.is_object()) {
-    sources.for_each_field([&](std::string_view /*kind*/, JsonView source) {
-      is_certain |= source.is_object() && !source["optional"].is_true();
-    });
-  }
-  return is_certain ? std::format("$({})", name) : "";
-}
-
-void read_env(JsonView env, Container& container) {
-  if (!env.is_array()) return;
-  env.for_each_item([&](JsonView entry) {
-    ++container.env_length;
-    const auto field = field_of(entry, "name");
-    const auto name = field.is_string() ? field.string() : "";
-    if (name == variables::kJoblibFolder || name == variables::kTmpDir) {
-      container.env[std::string(name)] = read_variable(name, entry);
-    }
-  });
-}
-
-bool is_read_only(JsonView volume) {
-  constexpr std::array<std::string_view, 5> kNeverWritable = {"configMap", "secret", "downwardAPI",
-                                                              "projected", "image"};
-  bool read_only = false;
-  volume.for_each_field([&](std::string_view kind, JsonView source) {
-    read_only |= source.is_object() &&
-                 (std::ranges::contains(kNeverWritable, kind) || source["readOnly"].is_true());
-  });
-  return read_only;
-}
-
 class Reader {
  public:
   Workload read(WorkloadKind kind, JsonView metadata, JsonView spec) && {
     workload_.kind = kind;
     read_metadata(metadata);
     workload_.made_by_apply = is_made_by_apply(metadata);
-    const auto [host_ipc, os, resources, runtime_class, selector, affinity, init_containers,
-                containers, volumes] =
-        spec.pick("hostIPC", "os", "resources", "runtimeClassName", "nodeSelector", "affinity",
-                  "initContainers", "containers", "volumes");
+    const auto [host_ipc, os, resources, runtime_class, restart_policy, init_containers, containers,
+                volumes] = spec.pick("hostIPC", "os", "resources", "runtimeClassName",
+                                     "restartPolicy", "initContainers", "containers", "volumes");
     workload_.host_ipc = host_ipc.boolean();
     workload_.os = os["name"].string();
     workload_.pod_memory_limit = read_quantity(resources["limits"]["memory"]);
     workload_.pod_memory_request = read_quantity(resources["requests"]["memory"]);
     if (runtime_class.is_string()) workload_.runtime_class = runtime_class.string();
-    read_node_requirements(selector, affinity);
+    workload_.may_restart = !restart_policy.is_string() || restart_policy.string() != "Never";
     make_room(workload_.containers, init_containers.item_count() + containers.item_count());
     read_containers(init_containers, /*is_init=*/true);
     read_containers(containers, /*is_init=*/false);
     make_room(workload_.volumes, volumes.item_count());
     volumes.for_each_item([&](JsonView volume) { read_volume(volume); });
+    read_placement(spec);
     read_others_annotations(metadata["annotations"]);
     return std::move(workload_);
   }
@@ -122,7 +80,8 @@ class Reader {
       count_entry();
       auto text = value.scalar_text();
       workload_.annotation_bytes += key.size() + text.size();
-      workload_.annotations.emplace(key, key.starts_with(keys::kPrefix) ? std::move(text) : "");
+      const bool is_written = key.starts_with(keys::kPrefix) || key == keys::kBackupExcludes;
+      workload_.annotations.emplace(key, is_written ? std::move(text) : "");
     });
   }
 
@@ -151,24 +110,47 @@ class Reader {
     holder->gpu_fractions = positive_quantity(annotations["gpu-fraction-num-devices"]).value_or(1);
   }
 
-  void read_node_requirements(JsonView selector, JsonView affinity) {
+  void read_placement(JsonView spec) {
+    const auto [node_name, selector, affinity, tolerations, gates] =
+        spec.pick("nodeName", "nodeSelector", "affinity", "tolerations", "schedulingGates");
+    Placement& placement = workload_.placement;
+    if (node_name.is_string()) placement.node_name = node_name.string();
     selector.for_each_field([&](std::string_view key, JsonView value) {
       count_entry();
-      workload_.node_requirements.push_back({std::string(key), {value.scalar_text()}});
+      placement.node_selector.requirements.push_back(
+          {std::string(key), LabelRequirement::Operator::kIn, {value.scalar_text()}});
     });
     const auto required =
         affinity["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
     required["nodeSelectorTerms"].for_each_item([&](JsonView term) {
-      term["matchExpressions"].for_each_item([&](JsonView expression) {
-        if (expression["operator"].string() != "In") return;
-        count_entry();
-        NodeRequirement requirement{.key = std::string(expression["key"].string())};
-        expression["values"].for_each_item([&](JsonView value) {
-          count_entry();
-          requirement.values.push_back(value.scalar_text());
-        });
-        workload_.node_requirements.push_back(std::move(requirement));
-      });
+      count_entry();
+      LabelSelector& read = placement.terms.emplace_back();
+      for (const JsonView list : term.pick("matchExpressions", "matchFields")) {
+        list.for_each_item([&](JsonView expression) { read_requirement(expression, read); });
+      }
+    });
+    if (!mps::could_serve(workload_)) return;
+    tolerations.for_each_item([&](JsonView item) {
+      count_entry();
+      const auto [key, op, value, effect] = item.pick("key", "operator", "value", "effect");
+      const bool is_exact = op.string().empty() || op.string() == "Equal";
+      placement.tolerations.push_back({key.scalar_text(),
+                                       is_exact ? std::optional(value.scalar_text()) : std::nullopt,
+                                       effect.scalar_text()});
+    });
+    // Whoever lifts a gate, as Kueue does, may add any toleration first.
+    if (gates.item_count() > 0) placement.tolerations.emplace_back();
+  }
+
+  void read_requirement(JsonView expression, LabelSelector& term) {
+    const auto op = parse_operator(expression["operator"].string());
+    if (!op) return;
+    count_entry();
+    auto& requirement =
+        term.requirements.emplace_back(std::string(expression["key"].string()), *op);
+    expression["values"].for_each_item([&](JsonView value) {
+      count_entry();
+      requirement.values.push_back(value.scalar_text());
     });
   }
 
@@ -187,13 +169,15 @@ class Reader {
   }
 
   void read_container(JsonView item, Container& container) {
-    const auto [name, image, resources, env, security, mounts, devices] = item.pick(
-        "name", "image", "resources", "env", "securityContext", "volumeMounts", "volumeDevices");
+    const auto [name, image, resources, mounts, devices, restart_policy, restart_rules] =
+        item.pick("name", "image", "resources", "volumeMounts", "volumeDevices", "restartPolicy",
+                  "restartPolicyRules");
     container.name = name.scalar_text();
     if (image.is_string()) container.image = image.string();
     read_resources(resources, container);
-    read_env(env, container);
-    container.has_read_only_root = field_of(security, "readOnlyRootFilesystem").is_true();
+    read_temp_folder_fields(item, container);
+    workload_.may_restart |= restart_rules.item_count() > 0 ||
+                             (restart_policy.is_string() && restart_policy.string() != "Never");
     make_room(container.mounts, mounts.item_count());
     mounts.for_each_item([&](JsonView mount) { container.mounts.push_back(read_mount(mount)); });
     devices.for_each_item([&](JsonView device) {
@@ -205,6 +189,7 @@ class Reader {
     const auto [limits, requests, claims] = resources.pick("limits", "requests", "claims");
     container.memory_limit = read_quantity(limits["memory"]);
     container.memory_request = read_quantity(requests["memory"]);
+    container.has_storage_limit = limits["ephemeral-storage"].present();
     claims.for_each_item([&](JsonView /*claim*/) { ++container.device_claims; });
     for (const auto& list : {limits, requests}) {
       list.for_each_field([&](std::string_view name, JsonView value) {
@@ -231,7 +216,8 @@ class Reader {
   void read_volume(JsonView item) {
     count_entry();
     require_object(item);
-    Volume volume{.name = item["name"].scalar_text(), .read_only = is_read_only(item)};
+    Volume volume{.name = item["name"].scalar_text()};
+    read_temp_folder_fields(item, volume);
     if (const auto empty_dir = item["emptyDir"]; empty_dir.present()) {
       const auto medium = empty_dir["medium"].string();
       if (medium.empty()) volume.kind = VolumeKind::kDiskEmptyDir;

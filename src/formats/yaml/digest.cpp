@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 #include <functional>
+#include <ranges>
 #include <string_view>
 #include <utility>
 
@@ -16,9 +17,16 @@ std::size_t hash_pair(std::size_t first, std::size_t second) {
   return hash_text({reinterpret_cast<const char*>(pair.data()), sizeof pair});
 }
 
-const Field* change_to(const Node& node, const Changes& changes) {
-  const auto found = changes.find(&node);
-  return found == changes.end() ? nullptr : found->second;
+auto changes_to(const Node& node, const Changes& changes) {
+  const auto [begin, end] = changes.equal_range(&node);
+  return std::ranges::subrange(begin, end) | std::views::values;
+}
+
+const Node* replacement_of(const Field& field, const Node& map, const Changes& changes) {
+  for (const Field* change : changes_to(map, changes)) {
+    if (change->key == field.key) return &change->value;
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -36,12 +44,11 @@ std::size_t digest_of(const Node& node, const Changes& changes) {
     digest = node.type == Type::kMap ? digest + hash_pair(hash_text(key), inner)
                                      : hash_pair(digest, inner);
   };
-  const Field* change = change_to(node, changes);
   for (const Node& item : node.items) add("", item);
   for (const Field& field : node.fields) {
-    if (change == nullptr || change->key != field.key) add(field.key, field.value);
+    if (replacement_of(field, node, changes) == nullptr) add(field.key, field.value);
   }
-  if (change != nullptr) add(change->key, change->value);
+  for (const Field* change : changes_to(node, changes)) add(change->key, change->value);
   return digest;
 }
 
@@ -64,10 +71,9 @@ std::vector<std::string> steps_to_difference(const Node& before, const Changes& 
     if (digest_of(before.items[i], changes) == digest_of(after.items[i])) continue;
     return descend(std::to_string(i), before.items[i], after.items[i]);
   }
-  const Field* change = change_to(before, changes);
   for (const Field& field : before.fields) {
-    const Node& expected =
-        change != nullptr && change->key == field.key ? change->value : field.value;
+    const Node* replacement = replacement_of(field, before, changes);
+    const Node& expected = replacement != nullptr ? *replacement : field.value;
     if (digest_of(expected, changes) == digest_of(after[field.key])) continue;
     return descend(field.key, field.value, after[field.key]);
   }

@@ -10,8 +10,8 @@
 /// Hashes of values, with which a file is compared with its edited form without a second tree.
 namespace shm_injector::yaml {
 
-/// For a map, a field that is set in it. For a list, a field whose value is appended to it.
-using Changes = std::unordered_map<const Node*, const Field*>;
+/// For a map, the fields that are set in it. For a list, one field whose value is appended to it.
+using Changes = std::unordered_multimap<const Node*, const Field*>;
 
 /// A hash of the value as it would be after the changes. The order of keys does not count.
 std::size_t digest_of(const Node& node, const Changes& changes = {});

@@ -1,5 +1,6 @@
 #include "formats/yaml/text_edits.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -48,7 +49,7 @@ Layout::Indentation own_line(const SourceText& source, std::size_t offset) {
 }
 
 Edits append_to_flow(const SourceText& source, const Layout& layout, const Node& collection,
-                     const Key& key, const json& value) {
+                     const Key& key, const json& value, const Edits& earlier) {
   const auto entry = [&](const Layout::Indentation& indentation) {
     return key ? layout.flow_field(*key, value, indentation)
                : layout.flow_value(value, indentation);
@@ -68,6 +69,8 @@ Edits append_to_flow(const SourceText& source, const Layout& layout, const Node&
   const std::size_t line_end = source.line_end(has_comma ? next : last.end);
   if (collection.span.end <= line_end) return {insertion(last.end, comma + line)};
   if (has_comma) return {insertion(line_end, line + ',')};
+  if (std::ranges::contains(earlier, comma, &TextEdit::text))
+    return {insertion(line_end, ',' + line)};
   return {insertion(last.end, comma), insertion(line_end, line)};
 }
 
@@ -119,17 +122,19 @@ bool ends_in_open_block_scalar(const SourceText& source, const Node& node) {
   return (first == '|' || first == '>') && node.text.ends_with('\n');
 }
 
-Edits edits_to_add(const SourceText& source, const Layout& layout, const Node& collection,
-                   const Key& key, const json& value) {
+void add_edits(const SourceText& source, const Layout& layout, const Node& collection,
+               const Key& key, const json& value, Edits& edits) {
   // A field that a merge brought in is overridden here, and not changed at its source.
   if (const Field* field = key ? collection.find(*key) : nullptr;
       field != nullptr && !field->merge) {
-    Edits edits = replace_value(source, layout, collection, *field, value);
+    // A new value for the last field must come before any field that is appended.
+    edits.insert_range(edits.begin(), replace_value(source, layout, collection, *field, value));
     if (const auto removal = removal_of_tag(source, *field)) edits.insert(edits.begin(), *removal);
-    return edits;
+    return;
   }
-  return collection.is_flow ? append_to_flow(source, layout, collection, key, value)
-                            : append_to_block(source, layout, collection, key, value);
+  edits.append_range(collection.is_flow
+                         ? append_to_flow(source, layout, collection, key, value, edits)
+                         : append_to_block(source, layout, collection, key, value));
 }
 
 }  // namespace shm_injector::yaml

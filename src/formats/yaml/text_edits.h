@@ -16,11 +16,12 @@ struct TextEdit {
   std::string text;
 };
 
-/// The edits that set `key` in a map or, with no key, append to a list. They are a best effort
-/// for unusual syntax, so the caller must check the result.
-std::vector<TextEdit> edits_to_add(const SourceText& source, const Layout& layout,
-                                   const Node& collection, const std::optional<std::string>& key,
-                                   const nlohmann::json& value);
+/// Adds to `edits`, which are those made to the collection so far, the ones that set `key` in a map
+/// or, with no key, append to a list. They are a best effort for unusual syntax, so the caller must
+/// check the result.
+void add_edits(const SourceText& source, const Layout& layout, const Node& collection,
+               const std::optional<std::string>& key, const nlohmann::json& value,
+               std::vector<TextEdit>& edits);
 
 /// Whether the node ends the file with a `|` or `>` scalar and no line break. Readers differ on
 /// whether that value ends in a line feed, and any line after it would decide the matter.

@@ -51,11 +51,11 @@ Place follow(const SourceText& source, const Node& root, const std::vector<std::
   return place;
 }
 
-/// One operation, as edits to the text of one collection.
+/// The operations on one collection, as edits to its text.
 struct Addition {
   std::size_t line = 0;
   std::optional<Span> shared_by;
-  const Field* entry = nullptr;  ///< The key and the value. Equal ones have the same address.
+  std::vector<const Field*> entries;  ///< Keys and values. Equal ones have the same address.
   std::vector<TextEdit> edits;
 };
 
@@ -88,18 +88,21 @@ class Editor {
                    "a list item after this text could change its value; end the file with a line "
                    "break"};
     }
-    const Addition addition{.line = collection.line,
-                            .shared_by = place.shared_by,
-                            .entry = entry_for(path.back(), value),
-                            .edits = edits_to_add(source_, place.layout, collection, key, value)};
-    changes_[&collection] = addition.entry;
+    const Field* entry = entry_for(path.back(), value);
+    changes_.emplace(&collection, entry);
 
-    // Aliases lead to the same text, which is edited once if they all want the same.
-    const auto [known, is_new] = additions_.try_emplace(collection.span.begin, addition);
-    Addition& first = known->second;
-    if (!first.shared_by) first.shared_by = addition.shared_by;
-    if (is_new || first.entry == addition.entry) return std::nullopt;
-    return refusal(addition.shared_by ? addition.shared_by : first.shared_by, addition.line);
+    Addition& addition =
+        additions_.try_emplace(collection.span.begin, collection.line).first->second;
+    if (!addition.shared_by) addition.shared_by = place.shared_by;
+    const auto earlier = std::ranges::find(addition.entries, entry->key, &Field::key);
+    if (earlier == addition.entries.end()) {
+      addition.entries.push_back(entry);
+      add_edits(source_, place.layout, collection, key, value, addition.edits);
+    } else if (*earlier != entry) {
+      // Aliases lead to the same text, which is edited once if they all want the same.
+      return refusal(place.shared_by ? place.shared_by : addition.shared_by, collection.line);
+    }
+    return std::nullopt;
   }
 
   const Field* entry_for(const std::string& key, const json& value) {

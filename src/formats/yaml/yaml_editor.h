@@ -16,7 +16,7 @@ struct Patch {
 
 /// The file's text, in UTF-8, with the patches applied and every other byte kept.
 /// Each operation must be an "add" that sets a key of an existing map or appends ("-") to an
-/// existing list, and no two may add to the same one.
+/// existing list, and no two may append to the same list.
 ///
 /// The result is read back and compared with the patched JSON. Where an alias makes them differ,
 /// because a value is shared with one that must not change, the error gives the alias's line.

@@ -103,10 +103,9 @@ class Auditor {
     }
     if (auto risk = find_trouble(pod, rules(level), webhooks_, kubectl_))
       risks.push_back(*std::move(risk));
-    if (std::ranges::any_of(risks,
-                            [](const Risk& risk) { return risk.changes.volume.has_value(); })) {
-      if (auto risk = find_mps_use(pod, snapshot_)) risks = {*std::move(risk)};
-    }
+    const auto adds_volume = [](const Risk& risk) { return risk.changes.volume.has_value(); };
+    if (!pod.next_mps_node.empty() && std::ranges::any_of(risks, adds_volume))
+      risks = {describe_mps_risk(pod, snapshot_)};
     if (pod.health != cluster::Health::kFailed) {
       risks.append_range(find_misplaced_keys(pod));
       count_live_pod(pod, needed <= level, risks);
@@ -152,6 +151,8 @@ std::string Finding::detail() const {
 
 Report judge(Snapshot snapshot, const std::optional<Policy>& preview, const Kubectl& kubectl,
              Level least_level) {
+  for (Pod& pod : snapshot.pods) snapshot.place(pod);
+  for (Pod& pod : snapshot.failed_pods) snapshot.place(pod);
   return Auditor(snapshot, preview, kubectl, least_level).audit();
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -22,11 +23,18 @@ Json merge_patch(const Workload& workload, const Changes& changes) {
   };
   if (changes.volume) set_volume(changes.volume->name, changes.volume->size);
   if (changes.size) set_volume(workload.volumes.at(changes.size->volume).name, changes.size->size);
-  for (const auto& addition : changes.mounts) {
-    const Container& container = workload.containers.at(addition.container);
-    const Json mount = {{"name", addition.volume}, {"mountPath", keys::kShmPath}};
-    spec[container.is_init ? "initContainers" : "containers"].push_back(
-        {{"name", container.name}, {"volumeMounts", Json::array({mount})}});
+  std::map<std::size_t, Json> additions;
+  for (const auto& mount : changes.mounts) {
+    additions[mount.container]["volumeMounts"].push_back(
+        {{"name", mount.volume}, {"mountPath", keys::kShmPath}});
+  }
+  for (const auto& [container, name, value] : changes.variables)
+    additions[container]["env"].push_back({{"name", name}, {"value", value}});
+  for (const auto& [index, fields] : additions) {
+    const Container& container = workload.containers.at(index);
+    Json entry = {{"name", container.name}};
+    entry.update(fields);
+    spec[container.is_init ? "initContainers" : "containers"].push_back(std::move(entry));
   }
   return {{"spec", spec}};
 }
@@ -144,10 +152,12 @@ class Fixer {
       return say(std::format("{} in {}. {}", describe_changes(), renewal_.edit, renewal_.renew));
     Changes changes = risk_.changes;
     // A patch that names a container which another webhook injects would be refused.
-    std::erase_if(changes.mounts, [&](const auto& mount) {
+    const auto is_injected = [&](const auto& addition) {
       return rollout_ != nullptr && !rollout_->containers.empty() &&
-             !rollout_->containers.contains(workload_.containers.at(mount.container).name);
-    });
+             !rollout_->containers.contains(workload_.containers.at(addition.container).name);
+    };
+    std::erase_if(changes.mounts, is_injected);
+    std::erase_if(changes.variables, is_injected);
     if (changes.mounts.empty() && !risk_.changes.mounts.empty()) {
       return say(describe_changes() +
                  ". Another webhook injects those that lack it, so add the mount in its settings.");
@@ -179,12 +189,12 @@ class Fixer {
 
   [[nodiscard]] std::string describe_changes() const {
     const Changes& changes = risk_.changes;
-    if (changes.volume) {
-      return std::format("Mount a Memory emptyDir of {} at /dev/shm",
-                         format_quantity(changes.volume->size));
-    }
-    if (!changes.mounts.empty()) return "Mount the volume at /dev/shm in each container";
-    return "Set the volume's sizeLimit to " + format_quantity(risk_.size.value_or(0));
+    const auto volume = changes.volume ? std::format("Mount a Memory emptyDir of {} at /dev/shm",
+                                                     format_quantity(changes.volume->size))
+                        : !changes.mounts.empty() ? "Mount the volume at /dev/shm in each container"
+                                                  : "Set the volume's sizeLimit to " +
+                                                        format_quantity(risk_.size.value_or(0));
+    return changes.variables.empty() ? volume : volume + " and set " + describe_companions(changes);
   }
 
   const Finding& finding_;

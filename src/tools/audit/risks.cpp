@@ -4,8 +4,8 @@
 #include <format>
 #include <utility>
 
-#include "cluster/mps_nodes.h"
 #include "shm_injector/applied.h"
+#include "shm_injector/joblib.h"
 #include "shm_injector/selection.h"
 #include "shm_injector/sizing.h"
 #include "shm_injector/text.h"
@@ -120,11 +120,13 @@ class Inspector {
           {.size = SizeChange{.volume = workload_.index_of(*volume_), .size = target}}, by_webhook);
     };
 
+    const bool is_too_large = !size || reaches_limit(*size, limit_);
+    if (is_too_large && limit_ && !needs_ceiling(workload_, main_, *volume_, rules_)) return;
     if (!size) {
       report(Code::kUncapped,
              limit_ ? "has no sizeLimit, so filling it can stop the container from restarting"
                     : "has no sizeLimit, so it can take all of the node's memory",
-             limit_ ? size_ceiling(*limit_) : ours);
+             limit_ ? shared_ceiling() : ours);
     } else if (reaches_limit(*size, limit_)) {
       report(Code::kOverLimit,
              std::format("is not under {}, so filling it can stop restarts",
@@ -141,6 +143,17 @@ class Inspector {
                          limit_ ? " against " + describe_limit(workload_, main_) : ""),
              ours);
     }
+  }
+
+  /// Each container pays for what it writes, so a cap taken from one limit could break the others.
+  [[nodiscard]] Bytes shared_ceiling() const {
+    Bytes total = 0;
+    for (const Container& container : workload_.containers) {
+      if (workload_.memory_volume_of(container) == volume_ && works_beside_main(container))
+        total += std::min(container.memory_limit.value_or(0), kGi * kMi);
+    }
+    return size_ceiling(
+        std::max(*limit_, std::min(total, workload_.pod_memory_limit.value_or(total))));
   }
 
   /// A proxy, or an init container that has finished, has no use for the job's shared memory.
@@ -176,6 +189,7 @@ class Inspector {
       const Container& container = workload_.containers[mount.container];
       return &container != &main_ && !works_beside_main(container);
     });
+    joblib::add_variables(workload_, main_, rules_, changes);
     risks_.push_back({.code = code,
                       .sentence = std::move(sentence),
                       .current = volume_ != nullptr ? volume_->size_limit : kRuntimeDefaultSize,
@@ -234,20 +248,12 @@ std::vector<Risk> find_risks(const Pod& pod, const Rules& rules,
   return Inspector(pod, *main, rules, snapshot).inspect();
 }
 
-std::optional<Risk> find_mps_use(const Pod& pod, const cluster::Snapshot& snapshot) {
-  const auto nodes = cluster::mps_nodes_for(pod, pod.node, snapshot);
-  if (nodes.empty()) return std::nullopt;
-  return Risk{
-      .code = Code::kMpsNode,
-      .sentence =
-          std::format("The pod {} node {}, which shares GPUs by MPS. NVIDIA's device plugin "
-                      "supplies /dev/shm there, and a volume would hide it",
-                      pod.node.empty() ? "may be scheduled on" : "runs on", nodes.front()),
-      .steps = {
-          {.text = std::format(
-               "Give the pod no volume. Add {} to exclude.resources in the chart's config, so "
-               "that the webhook leaves it alone.",
-               listed_with_and(cluster::mps_resources_of(pod.workload)))}}};
+Risk describe_mps_risk(const Pod& pod, const cluster::Snapshot& snapshot) {
+  return {.code = Code::kMpsNode,
+          .sentence = std::format(
+              "The pod has the default 64Mi of /dev/shm, since it could land on node {}",
+              pod.next_mps_node),
+          .steps = {advice::step_to_avoid_mps(advice::renewal_of(pod, snapshot))}};
 }
 
 std::optional<Risk> find_unmatched(const Pod& pod, const Rules& wider,

@@ -64,8 +64,8 @@ std::vector<Risk> find_risks(const Pod& pod, const Rules& rules, const cluster::
 std::optional<Risk> find_unmatched(const Pod& pod, const Rules& wider,
                                    const cluster::Snapshot& snapshot);
 
-/// For a pod whose /dev/shm is, or may come to be, that of NVIDIA's device plugin.
-std::optional<Risk> find_mps_use(const Pod& pod, const cluster::Snapshot& snapshot);
+/// For a pod that would get a volume but for its `next_mps_node`.
+Risk describe_mps_risk(const Pod& pod, const cluster::Snapshot& snapshot);
 
 /// What the advisor makes of the pod's status and arguments.
 std::optional<Risk> find_trouble(const Pod& pod, const Rules& rules,

@@ -63,23 +63,6 @@ std::vector<Result> doubts_about_settings(const Survey& survey) {
   return results;
 }
 
-/// One value for each entry of the configuration that these pods fall under.
-Cure exclude_resources(const Survey& survey, const std::vector<const Subject*>& subjects) {
-  std::map<std::string, std::pair<const cluster::Pod*, std::set<std::string>>> by_key;
-  for (const Subject* subject : subjects) {
-    auto& [pod, resources] = by_key[survey.setting(subject->pod, "", nullptr)];
-    pod = &subject->pod;
-    resources.insert_range(survey.rules_for(*pod).exclude.resources);
-    resources.insert_range(cluster::mps_resources_of(pod->workload));
-  }
-  Cure cure{.advice =
-                "Exclude the resource in shm-injector's chart. That also leaves out the pods that "
-                "use the same resource on other nodes."};
-  for (const auto& [key, entry] : by_key)
-    cure.values.push_back(survey.setting(*entry.first, "exclude.resources", entry.second));
-  return cure;
-}
-
 nlohmann::ordered_json describe(const Result& result) {
   using Ordered = nlohmann::ordered_json;
   const auto or_null = [](const std::string& text) {
@@ -148,46 +131,6 @@ std::string Survey::setting(const cluster::Pod& pod, std::string_view key,
   return std::format("config.{}{}={}", within, key, one_line(value));
 }
 
-std::vector<Result> check_mps_nodes(const Survey& survey) {
-  Result result{.check = "mps", .title = "MPS nodes"};
-  if (const auto read = cluster::read_mps_nodes(survey.options.kubectl, survey.snapshot); !read)
-    return {result.unchecked(read.error())};
-
-  std::vector<const Subject*> exposed;
-  bool is_certain = false;
-  for (const Subject& subject : survey.subjects) {
-    if (!subject.changes.volume) continue;
-    const auto nodes_from = [&](const std::string& node) {
-      return cluster::mps_nodes_for(subject.pod, node, survey.snapshot);
-    };
-    auto nodes = nodes_from(subject.pod.node);
-    is_certain |= subject.nodes.empty() && !nodes.empty();
-    for (const auto& node : subject.nodes) {
-      const auto here = nodes_from(node);
-      is_certain |= !here.empty();
-      nodes.append_range(here);
-    }
-    if (nodes.empty()) continue;
-    exposed.push_back(&subject);
-    result.workloads.insert(subject.name());
-    result.nodes.insert_range(nodes);
-  }
-  if (exposed.empty()) {
-    result.detail = survey.snapshot.mps_nodes.empty()
-                        ? "No node shares its GPUs by MPS."
-                        : "No pod that would be changed takes a GPU from such a node.";
-    return {result};
-  }
-  result.verdict = is_certain ? Verdict::kFailed : Verdict::kWarning;
-  result.detail = std::format(
-      "NVIDIA's device plugin supplies /dev/shm on these nodes. Our volume would hide it, and CUDA "
-      "would fail. These workloads {}.",
-      is_certain ? "run there, or may be scheduled there"
-                 : "run elsewhere now, but no selector keeps their next pods away");
-  result.cure = exclude_resources(survey, exposed);
-  return {result};
-}
-
 Report run_checks(Options options) {
   auto api_groups = read_api_groups(options.kubectl);
   std::string& within = options.scope.namespace_name;
@@ -200,17 +143,14 @@ Report run_checks(Options options) {
   Report report{.basis = webhooks.releases().front().basis,
                 .least_level = options.least_level,
                 .results = doubts_about_settings(survey)};
+  if (auto nodes = cluster::list_mps_nodes(options.kubectl)) snapshot.mps_nodes = *std::move(nodes);
   report.results.append_range(find_subjects(survey));
   std::set<WorkloadName> names;
   for (const Subject& subject : survey.subjects) names.insert(subject.name());
   report.workloads = names.size();
 
-  // These two only read, so they need not wait for the dry runs.
-  auto surroundings = std::async(std::launch::async, [&] {
-    auto results = check_neighbours(survey);
-    results.append_range(check_mps_nodes(survey));
-    return results;
-  });
+  // This only reads, so it need not wait for the dry runs.
+  auto surroundings = std::async(std::launch::async, check_neighbours, std::cref(survey));
   DryRuns dry_runs(options.kubectl, options.max_dry_runs);
   // This goes first, so that the many dry runs of the workloads cannot use up the bound.
   auto working = check_working(survey, installed, dry_runs);

@@ -15,7 +15,6 @@ namespace {
 constexpr Source kClusterPolicies{"nvidia.com", "v1", "clusterpolicies"};
 constexpr Source kDrivers{"nvidia.com", "v1alpha1", "nvidiadrivers"};
 constexpr Source kNicPolicies{"mellanox.com", "v1alpha1", "nicclusterpolicies"};
-constexpr Source kSchedules{"velero.io", "v1", "schedules"};
 constexpr Source kDeployments{"apps", "v1", "deployments"};
 constexpr Source kCronJobs{"batch", "v1", "cronjobs"};
 
@@ -24,12 +23,6 @@ bool flag_or(JsonView value, bool fallback) { return value.present() ? value.boo
 /// As Go's strconv.ParseBool reads it.
 bool says_true(std::string_view text) {
   return text == "1" || reads_as(text, "t") || reads_as(text, "true");
-}
-
-std::vector<std::string> strings_in(JsonView list) {
-  std::vector<std::string> strings;
-  list.for_each_item([&](JsonView item) { strings.push_back(item.scalar_text()); });
-  return strings;
 }
 
 /// The command that sets the field at a JSON pointer, whether or not its parents exist.
@@ -156,65 +149,6 @@ JsonView container_running(const Sighting& seen, std::string_view program) {
   return found;
 }
 
-/// `backup` is a Schedule's template, or absent for the server's default.
-Exposure exposure_to_backup(const Survey& survey, JsonView backup) {
-  static const std::string key = "backup.velero.io/backup-volumes-excludes";
-  std::vector<LabelSelector> selectors;
-  backup["orLabelSelectors"].for_each_item(
-      [&](JsonView each) { selectors.push_back(cluster::read_selector(each)); });
-  if (selectors.empty()) selectors.push_back(cluster::read_selector(backup["labelSelector"]));
-  const auto harms = [included = strings_in(backup["includedNamespaces"]),
-                      excluded = strings_in(backup["excludedNamespaces"]),
-                      selectors](const Subject& subject) {
-    const auto selects = [&](const LabelSelector& each) {
-      return each.matches(subject.pod.workload.labels);
-    };
-    const auto& within = subject.pod.namespace_name;
-    if ((!included.empty() && !any_glob_matches(included, within)) ||
-        any_glob_matches(excluded, within) || std::ranges::none_of(selectors, selects)) {
-      return false;
-    }
-    const auto names =
-        subject.changed()["metadata"].value("annotations", Json::object()).value(key, "");
-    return !(',' + names + ',').contains(',' + subject.changes.volume->name + ',');
-  };
-  const auto value_for = [&survey](const Subject& subject) -> std::string {
-    if (subject.pod.workload.annotation(key)) return "";  // The webhook replaces no annotation.
-    StringMap annotations = survey.rules_for(subject.pod).injected_annotations;
-    std::string& names = annotations[key];
-    if (!names.contains(keys::kVolumeName))
-      names.append(names.empty() ? "" : ",") += keys::kVolumeName;
-    return survey.setting(subject.pod, "injectedAnnotations", annotations);
-  };
-  return {harms,
-          {"Have the webhook mark its volume as excluded, in shm-injector's chart. A pod that has "
-           "this annotation already must add shm-injector to its own list."},
-          value_for};
-}
-
-std::optional<Exposure> look_at_velero(const Sighting& seen) {
-  if (seen.source == kSchedules) {
-    const auto backup = seen.object["spec"]["template"];
-    if (!flag_or(backup["defaultVolumesToFsBackup"], backup["defaultVolumesToRestic"].boolean()))
-      return std::nullopt;
-    return exposure_to_backup(seen.survey, backup);
-  }
-  constexpr std::string_view kFlag = "--default-volumes-to-fs-backup";
-  std::optional<Exposure> exposure;
-  if (container_running(seen, "velero").present()) exposure.emplace();
-  pod_spec_in(seen)["containers"].for_each_item([&](JsonView container) {
-    const auto arguments = strings_in(container["args"]);
-    if (!std::ranges::contains(arguments, "server")) return;
-    for (const std::string_view argument : arguments) {
-      if (argument == kFlag ||
-          (argument.starts_with(kFlag) && says_true(argument.substr(kFlag.size() + 1)))) {
-        exposure = exposure_to_backup(seen.survey, {});
-      }
-    }
-  });
-  return exposure;
-}
-
 /// Changes a policy of either version so that it evicts pods with local storage.
 void allow_local_storage(Json& policy) {
   const auto version = policy.value("apiVersion", "");
@@ -281,15 +215,6 @@ std::optional<Exposure> look_at_autoscaler(const Sighting& seen) {
   return Exposure{would_stop_a_drain, {"Upgrade it to 1.27 or later."}};
 }
 
-std::optional<Exposure> look_at_kueue(const Sighting& /*seen*/) {
-  const auto harms = [](const Subject& subject) {
-    const Workload& pod = subject.pod.workload;
-    return pod.label("kueue.x-k8s.io/prebuilt-workload-name") &&
-           !pod.label("kueue.x-k8s.io/pod-group-name") && subject.pod.owner.kind == "Pod";
-  };
-  return Exposure{harms, {"Create such pods with the label shm-injector.io/inject=false."}};
-}
-
 }  // namespace
 
 const std::vector<Neighbour>& known_neighbours() {
@@ -318,13 +243,6 @@ const std::vector<Neighbour>& known_neighbours() {
        .needs_group = "mellanox.com",
        .sources = {kNicPolicies},
        .look = look_at_network_upgrades},
-      {.code = "velero",
-       .title = "Velero",
-       .harm = "Its file-system backup would copy /dev/shm, and would partly fail for a pod on a "
-               "node that has no node-agent.",
-       .needs_group = "velero.io",
-       .sources = {kSchedules, kDeployments},
-       .look = look_at_velero},
       {.code = "descheduler",
        .title = "descheduler",
        .verdict = Verdict::kWarning,
@@ -338,12 +256,6 @@ const std::vector<Neighbour>& known_neighbours() {
                "our volume for local storage.",
        .sources = {kDeployments},
        .look = look_at_autoscaler},
-      {.code = "kueue",
-       .title = "Kueue",
-       .harm = "A pod with our volume no longer matches its prebuilt Workload, which would end as "
-               "OutOfSync.",
-       .needs_group = "kueue.x-k8s.io",
-       .look = look_at_kueue},
   };
   return neighbours;
 }

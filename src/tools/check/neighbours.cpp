@@ -23,7 +23,6 @@ class NeighbourCheck {
       if (!neighbour.needs_group.empty() && !survey_.api_groups.contains(neighbour.needs_group))
         continue;
       for (const Source& source : neighbour.sources) by_source[source].push_back(&neighbour);
-      if (neighbour.sources.empty()) show(neighbour, {survey_});
     }
     for (const auto& [source, neighbours] : by_source) {
       const auto listed = list(source, [&](JsonView object) {
@@ -78,10 +77,8 @@ class NeighbourCheck {
 
   void show(const Neighbour& neighbour, const Sighting& sighting) {
     Result result = line_of(neighbour);
-    if (sighting.object.present()) {
-      result.title += std::format(" ({}/{})", sighting.source.resource,
-                                  cluster::name_in(sighting.object["metadata"]["name"]));
-    }
+    result.title += std::format(" ({}/{})", sighting.source.resource,
+                                cluster::name_in(sighting.object["metadata"]["name"]));
     try {
       auto exposure = neighbour.look(sighting);
       if (!exposure) return;
@@ -89,21 +86,15 @@ class NeighbourCheck {
     } catch (const std::runtime_error& error) {
       result = result.unchecked(std::format("Its settings cannot be read: {}", error.what()));
     }
-    if (sighting.object.present() || result.verdict != Verdict::kPassed)
-      results_[&neighbour].push_back(std::move(result));
+    results_[&neighbour].push_back(std::move(result));
   }
 
   void weigh(const Neighbour& neighbour, Exposure exposure, Result& result) const {
     result.detail = "Its settings allow for our volume.";
     if (!exposure.harms) return;
-    auto& values = exposure.cure.values;
     for (const Subject& subject : survey_.subjects) {
-      if (!subject.changes.volume || !exposure.harms(subject)) continue;
-      result.workloads.insert(subject.name());
-      if (!exposure.value_for) continue;
-      if (auto value = exposure.value_for(subject);
-          !value.empty() && !std::ranges::contains(values, value))
-        values.push_back(std::move(value));
+      if (subject.changes.volume && exposure.harms(subject))
+        result.workloads.insert(subject.name());
     }
     result.verdict = result.workloads.empty() ? neighbour.with_no_workload : neighbour.verdict;
     result.detail = "No workload that was checked would be harmed.";

@@ -32,8 +32,6 @@ struct Exposure {
   /// Whether they would harm this pod. It is empty if they are safe, and not kept past the object.
   std::function<bool(const Subject&)> harms;
   Cure cure;
-  /// Adds to the cure for each pod that is harmed, where the cure is a setting of ours.
-  std::function<std::string(const Subject&)> value_for;
 };
 
 /// A component that our volume can harm. docs/side-effects.md has a row for each.
@@ -44,7 +42,6 @@ struct Neighbour {
   Verdict with_no_workload = Verdict::kPassed;
   std::string_view harm;
   std::string_view needs_group;  ///< Without this API group, it is not installed.
-  /// If there is none, `look` gets one empty object, and the neighbour shows only in the pods.
   std::vector<Source> sources;
   /// Nothing if the object is not this neighbour's. It throws if it cannot tell.
   std::optional<Exposure> (*look)(const Sighting&) = nullptr;

@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <format>
-#include <optional>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -185,32 +185,23 @@ class SubjectFinder {
     cluster::Pod pod = read(manifest);
     if (type.kind == "CronJob") pod.owner.kind = type.kind;
     const WorkloadName name{pod.namespace_name, pod.owner};
-    const auto index = survey_.subjects.size();
     // Another webhook may yet make the pods ML, which only they can show.
-    if (consider(std::move(manifest), std::move(pod)) == Reason::kNotMl) return;
-    by_template_[name] = index < survey_.subjects.size() ? std::optional(index) : std::nullopt;
+    if (consider(std::move(manifest), std::move(pod)) != Reason::kNotMl) by_template_.insert(name);
   }
 
   void take_pod(JsonView object) {
     if (!cluster::is_live(object)) return;
     cluster::Pod pod = cluster::read_pod(object);
     const WorkloadName name{pod.namespace_name, pod.owner};
-    const std::string node = pod.node;
-    const auto key = std::pair(name, shape_of(pod, object["spec"]));
-    std::optional<std::size_t> index;
-    if (const auto judged = by_template_.find(name); judged != by_template_.end()) {
-      index = judged->second;
-    } else if (const auto twin = by_shape_.find(key); twin != by_shape_.end()) {
-      index = twin->second;
-    } else if (Applied::of(pod.workload) ||
-               !decide(pod.workload, survey_.rules_for(pod)).changes.empty()) {
-      Json manifest = pod_from(object["metadata"], object["spec"], pod.namespace_name);
-      manifest["spec"].erase("nodeName");
-      const auto next = survey_.subjects.size();
-      consider(std::move(manifest), std::move(pod));
-      if (next < survey_.subjects.size()) index = by_shape_[key] = next;
+    if (by_template_.contains(name) ||
+        (!Applied::of(pod.workload) &&
+         decide(pod.workload, survey_.rules_for(pod)).changes.empty()) ||
+        !shapes_.emplace(name, shape_of(pod, object["spec"])).second) {
+      return;
     }
-    if (index) survey_.subjects[*index].nodes.insert(node);
+    Json manifest = pod_from(object["metadata"], object["spec"], pod.namespace_name);
+    manifest["spec"].erase("nodeName");
+    consider(std::move(manifest), std::move(pod));
   }
 
   /// Adds a subject if the webhook would change the pod.
@@ -220,7 +211,7 @@ class SubjectFinder {
     undo_our_change(manifest, pod.workload, rules);
     cluster::Pod as_sent = read(manifest);
     pod.workload = std::move(as_sent.workload);
-    pod.node = as_sent.node;  // Only a template binds the next pod to a node.
+    survey_.snapshot.place(pod);
     apply_default_limits(pod);
     Decision decision = decide(pod.workload, rules);
     if (!decision.changes.empty())
@@ -241,9 +232,8 @@ class SubjectFinder {
 
   Survey& survey_;
   JsonParser parser_;
-  // Both hold indices into the subjects.
-  std::map<WorkloadName, std::optional<std::size_t>> by_template_;
-  std::map<std::pair<WorkloadName, std::string>, std::size_t> by_shape_;
+  std::set<WorkloadName> by_template_;
+  std::set<std::pair<WorkloadName, std::string>> shapes_;
   std::vector<Result> unread_;
 };
 

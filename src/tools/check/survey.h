@@ -3,7 +3,6 @@
 #include <functional>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,7 +21,6 @@ struct Subject {
   cluster::Pod pod;      ///< Without our change.
   std::string manifest;  ///< The same, as it would be sent. Text takes far less memory than a tree.
   Changes changes;
-  std::set<std::string> nodes;  ///< Of the owner's pods. One that waits for a node adds "".
 
   [[nodiscard]] WorkloadName name() const { return {pod.namespace_name, pod.owner}; }
   [[nodiscard]] Json changed() const;
@@ -61,7 +59,6 @@ std::vector<Result> find_subjects(Survey& survey);
 class DryRuns;
 
 std::vector<Result> check_neighbours(const Survey& survey);
-std::vector<Result> check_mps_nodes(const Survey& survey);
 std::vector<Result> check_admission(const Survey& survey, DryRuns& dry_runs);
 std::vector<Result> check_working(const Survey& survey, const advice::Webhooks& installed,
                                   DryRuns& dry_runs);

@@ -186,12 +186,6 @@ class WorkingCheck {
                survey_.options.kubectl.shell_prefix(),
                within.empty() ? "--all-namespaces" : "-n " + shell_word(within))}});
     }
-    if (std::ranges::any_of(replicas, &ConfigCarrier::has_port_of_fargate)) {
-      return failure("fargate-port",
-                     "The replicas run on EKS Fargate, where their port 10250 is the kubelet's.",
-                     {.advice = "Choose another port in shm-injector's chart.",
-                      .values = {"ports.webhook=9443"}});
-    }
     const std::string repair_bundle =
         "See that the caBundle holds the CA of the replicas' certificate, and that no GitOps tool "
         "overwrites it.";

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "shm_injector/joblib.h"
 #include "shm_injector/keys.h"
 
 namespace shm_injector::doctor {
@@ -21,7 +22,11 @@ std::string short_size(Bytes size) {
 std::vector<Fix> in_any_pod(Platform platform, const Case& given) {
   advice::Prospect prospect{
       .reach = advice::reach_at_auto(/*namespace_is_known=*/false),
-      .kubectl = given.kubectl.shell_prefix(platform == kOpenShift ? "oc" : "kubectl")};
+      .kubectl = given.kubectl.shell_prefix(platform == kOpenShift ? "oc" : "kubectl"),
+      .joblib_folder = "/tmp"};
+  // No folder is safe for every pod, so it is better to need none.
+  if (assess(given.situation).size <= joblib::kThreshold)
+    prospect.own_volume_max = joblib::kSizeUnderThreshold;
   if (platform == kKubeflow) {
     prospect.notebook = "NOTEBOOK";
     prospect.renewal.renew =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shm_injector/joblib.h"
 #include "shm_injector/sizing.h"
 
 namespace shm_injector::doctor {
@@ -67,7 +68,7 @@ Case judge(const Evidence& evidence, const std::vector<Finding>& findings,
     // joblib can only have filled a /dev/shm that was large enough to draw it.
     const bool is_joblib = std::ranges::contains(finding.remedies, Remedy::kMoveJoblibFolder);
     if (is_joblib && !situation.size) situation.size = 2 * kGi;
-    situation.ran_out |= !is_joblib || situation.size > kJoblibThreshold;
+    situation.ran_out |= !is_joblib || situation.size > joblib::kThreshold;
   }
   if (evidence.log && situation.ran_out) {
     if (!situation.size && evidence.log->shm_size > 0) situation.size = evidence.log->shm_size;

@@ -39,6 +39,7 @@ PodExam examine_pod(const Kubectl& kubectl, const PodTarget& target) {
   const cluster::Pod pod = read_pod_text(pod_json);
   auto installation = cluster::read_installation(kubectl, pod.namespace_name);
   if (pod.was_resized) cluster::read_owner(kubectl, pod, installation);
+  if (mps::could_serve(pod.workload)) cluster::read_mps_nodes(kubectl, installation);
   PodExam exam = examine_spec(pod_json, target.container, std::move(installation), kubectl);
 
   const auto output = kubectl.attempt(on_container(

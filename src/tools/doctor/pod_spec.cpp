@@ -42,7 +42,9 @@ std::string describe_no_change(const cluster::Pod& pod, const Rules& rules,
   const advice::Reach reach = webhooks.reach(pod);
   if (reach.is_outside() || reach.cause == advice::Cause::kNotInstalled)
     return "no change, as " + reach.sentence;
-  const Decision decision = decide(pod.workload, rules, kAuthorsMarking);
+  Workload as_admitted = pod.workload;
+  if (as_admitted.mps_node.empty()) as_admitted.mps_node = pod.next_mps_node;
+  const Decision decision = decide(as_admitted, rules, kAuthorsMarking);
   const auto* settings =
       webhooks.release_for(pod).policy_is_known ? "its settings" : "default settings";
   if (decision.changes.empty()) {
@@ -91,7 +93,8 @@ cluster::Pod read_pod_text(std::string_view pod_json) try {
 
 PodExam examine_spec(std::string_view pod_json, const std::string& container_name,
                      cluster::Snapshot installation, const Kubectl& kubectl) {
-  const cluster::Pod pod = read_pod_text(pod_json);
+  cluster::Pod pod = read_pod_text(pod_json);
+  installation.place(pod);
   const Workload& workload = pod.workload;
   const advice::Webhooks webhooks(installation);
   const Rules rules = webhooks.rules_for(pod);

@@ -63,6 +63,7 @@ ArgoPod::ArgoPod(const Node& step, const Node& workflow)
   set_field(spec_, "initContainers", std::move(init_containers));
   set_field(spec_, "containers", std::move(containers));
   set_field(spec_, "volumes", volumes());
+  set_field(spec_, "restartPolicy", {.type = Type::kString, .text = "Never"});
   for (const Node* source : {&workflow, &step}) {
     for (const char* key : {"nodeSelector", "affinity", "serviceAccountName", "securityContext"}) {
       set_field(spec_, key, (*source)[key]);
@@ -79,13 +80,14 @@ Node ArgoPod::main_containers() {
   if (main_key(step_) != "containerSet") {
     list.items.push_back(main());
     set_field(list.items.back(), "name", {.type = Type::kString, .text = "main"});
-    mount_owners_.push_back({&main(), pointer});
+    origins_.push_back({{&main(), pointer}, {&main(), pointer}});
     return list;
   }
   // Argo gives the pod only the volumes that the set itself mounts.
   for (const Node& container : main()["containers"].items) {
+    origins_.push_back({{&container, std::format("{}/containers/{}", pointer, list.items.size())},
+                        {&main(), pointer}});
     list.items.push_back(with_mounts_of(container, main()));
-    mount_owners_.push_back({&main(), pointer});
   }
   return list;
 }
@@ -95,7 +97,8 @@ void ArgoPod::add_extra_containers(const char* key, Node& list) {
   for (const Node& container : step_[key].items) {
     const bool mirrors = container["mirrorVolumeMounts"].text == "true";
     list.items.push_back(mirrors ? with_mounts_of(container, main()) : container);
-    mount_owners_.push_back({mirrors ? nullptr : &container, std::format("/{}/{}", key, index++)});
+    const auto pointer = std::format("/{}/{}", key, index++);
+    origins_.push_back({{&container, pointer}, {mirrors ? nullptr : &container, pointer}});
   }
 }
 
@@ -150,10 +153,15 @@ json ArgoPod::patch(const Changes& changes, const std::string& pointer) const {
   }
   std::set<const Node*> served = {nullptr};
   for (const auto& mount : changes.mounts) {
-    const auto& [owner, from_template] = mount_owners_.at(mount.container);
+    const auto& [owner, from_template] = origins_.at(mount.container).mounts;
     if (!served.insert(owner).second) continue;
     patch.push_back(append_to(*owner, pointer + from_template, "volumeMounts",
                               {{"name", mount.volume}, {"mountPath", keys::kShmPath}}));
+  }
+  for (const auto& [container, name, value] : changes.variables) {
+    const auto& [owner, from_template] = origins_.at(container).container;
+    patch.push_back(
+        append_to(*owner, pointer + from_template, "env", {{"name", name}, {"value", value}}));
   }
   return patch;
 }

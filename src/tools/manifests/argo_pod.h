@@ -27,10 +27,15 @@ class ArgoPod {
   [[nodiscard]] nlohmann::json patch(const Changes& changes, const std::string& pointer) const;
 
  private:
-  /// Where one of the pod's containers gets its mounts.
-  struct MountOwner {
-    const yaml::Node* node;  ///< Null if it mirrors the main container's mounts.
-    std::string pointer;     ///< From the template.
+  struct Place {
+    const yaml::Node* node;
+    std::string pointer;  ///< From the template.
+  };
+
+  /// Where one of the pod's containers is written, and where it gets its mounts.
+  struct Origin {
+    Place container;
+    Place mounts;  ///< Its node is null if the container mirrors the main container's mounts.
   };
 
   [[nodiscard]] yaml::Node main_containers();
@@ -41,7 +46,7 @@ class ArgoPod {
   const yaml::Node& step_;
   const yaml::Node& workflow_;
   yaml::Node spec_;
-  std::vector<MountOwner> mount_owners_;  ///< In the order of Workload::containers.
+  std::vector<Origin> origins_;  ///< In the order of Workload::containers.
 };
 
 }  // namespace shm_injector

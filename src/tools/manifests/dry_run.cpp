@@ -97,6 +97,8 @@ Changes companions_gained(const Workload& sent, const Workload& admitted, const 
   std::erase_if(gained.annotations, [&](const auto& entry) {
     return sent.annotation(entry.first) || !admitted.annotation(entry.first);
   });
+  if (admitted.annotation(keys::kBackupExcludes) != sent.annotation(keys::kBackupExcludes))
+    gained.annotations.emplace(keys::kBackupExcludes, "");
   for (const Container& container : admitted.containers) {
     const auto set = container.env.find(variables::kJoblibFolder);
     const auto before = std::ranges::find(sent.containers, container.name, &Container::name);
@@ -163,6 +165,11 @@ Workload DryRunner::judge(const PodTemplate& pods, const TemplateReading& readin
 
   const Rules rules = rules_in(namespace_name);
   const auto applied = Applied::of(admitted.workload);
+  if (!applied && mps::could_serve(admitted.workload)) {
+    cluster::Snapshot& snapshot = snapshots_.at(namespace_name);
+    cluster::read_mps_nodes(kubectl_, snapshot);
+    snapshot.place(admitted);
+  }
   const bool was_patched = applied && admitted.workload.annotation(keys::kApplied) !=
                                           reading.workload.annotation(keys::kApplied);
   report.take(decide(admitted.workload, rules.at(was_patched ? Level::kAll : Level::kTrue)));

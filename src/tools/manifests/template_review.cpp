@@ -6,6 +6,7 @@
 
 #include "formats/json/json_patch.h"
 #include "shm_injector/decision.h"
+#include "shm_injector/selection.h"
 #include "shm_injector/text.h"
 #include "tools/manifests/argo_pod.h"
 #include "tools/manifests/dry_run.h"
@@ -148,8 +149,10 @@ TemplateReview review_template(const PodTemplate& pods, const ManifestOptions& o
              !reading.fault) {
     reading.workload = options.cluster->judge(pods, reading, namespace_name, report);
   } else {
-    if (actor == Actor::kWebhook && pods.kind == WorkloadKind::kNotebook) {
-      add_companions(reading.workload, rules, decision);
+    if (actor == Actor::kWebhook && pods.kind == WorkloadKind::kNotebook &&
+        !decision.main_container.empty()) {
+      add_companions(reading.workload, *find_main_container(reading.workload, rules), rules,
+                     decision.changes);
     }
     report.take(decision);
     if (!report.main_container.empty()) report.notes = std::move(reading.notes);

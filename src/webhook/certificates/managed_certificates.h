@@ -4,7 +4,7 @@
 #include <mutex>
 #include <thread>
 
-#include "cluster/object_watcher.h"
+#include "cluster/watcher.h"
 #include "webhook/certificates/reconciler.h"
 
 namespace shm_injector::tls {
@@ -23,8 +23,8 @@ class ManagedCertificates {
   std::mutex mutex_;
   std::condition_variable_any changed_signal_;
   bool changed_ = true;
-  cluster::ObjectWatcher secret_watcher_;
-  cluster::ObjectWatcher registration_watcher_;
+  cluster::Watcher secret_watcher_;
+  cluster::Watcher registration_watcher_;
   std::jthread thread_;
 };
 

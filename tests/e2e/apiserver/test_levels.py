@@ -87,8 +87,8 @@ def test_explain_sees_a_limit_range(cluster, explain_as_editor):
     limit_range, _, deployment = (CASES / "limitrange.yaml").read_text().split("---")
     cluster.run("kubectl", "create", "-n", namespace, "-f", "-", stdin=limit_range)
     row = explain(deployment)
-    assert row["size"] == "460Mi"
-    assert "was lowered to 460Mi" in row["warnings"][0]
+    assert row["size"] == "478Mi"
+    assert "was lowered to 478Mi" in row["warnings"][0]
     assert row["notes"] == ['a LimitRange gives container "train" a memory limit of 512Mi']
 
 

@@ -22,7 +22,7 @@ CHOICES = {
     "name": ["lab", "lab", "renamed"],
     "limit": ["8Gi", "16Gi", "1.2Gi", "100Mi", None],
     "volume": [None, None, "dshm", "dshm", "shm-injector"],
-    "sizeLimit": [None, None, "1Gi", "4Gi", "7372Mi"],
+    "sizeLimit": [None, None, "1Gi", "4Gi", "8128Mi"],
     "sidecar": [False, True],
     "hostIPC": [False] * 5 + [True],
     "shm-injector.io/size": [None, None, "2Gi", "75%", "lots"],

@@ -62,7 +62,7 @@ def from_the_web_form():
     [
         (notebook(), "4Gi"),
         (notebook(container("lab", volumeMounts=[DATA_MOUNT]), volumes=[DATA]), "4Gi"),
-        (from_the_web_form(), "1105Mi"),
+        (from_the_web_form(), "1192Mi"),
     ],
     ids=["bare", "with-volumes", "web-form"],
 )

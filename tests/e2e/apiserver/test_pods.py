@@ -122,7 +122,7 @@ def test_a_sidecar_from_another_webhook_shares_the_one_volume(cluster, webhook, 
 def test_an_uncapped_volume_is_capped(cluster, namespace):
     volumes = [{"name": "dshm", "emptyDir": {"medium": "Memory"}}]
     created = create(cluster, namespace, pod(container(volumeMounts=SHM_MOUNT), volumes=volumes))
-    assert shm_sizes(created) == {"train": "7372Mi"}
+    assert shm_sizes(created) == {"train": "8128Mi"}
 
 
 def test_warnings_reach_the_user_whatever_the_annotation_holds(cluster, namespace):

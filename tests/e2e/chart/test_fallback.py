@@ -15,7 +15,8 @@ from harness.webhook import try_pod
 
 ENABLED = {"fallback": {"enabled": True}}
 PODS_FOR_EACH = 700
-VELERO = {"backup.velero.io/backup-volumes-excludes": "shm-injector"}
+EXCLUDES = "backup.velero.io/backup-volumes-excludes"
+VELERO = {EXCLUDES: "shm-injector"}
 TEXTS = {
     "example.com/text": "it's \"a\" \\n \\\\ ''' + object.kind + {{ .Values }} ~1 / %s $(A) #",
     "lines": " a\n\n---\n\tb: c \r\n",
@@ -47,7 +48,7 @@ CONFIGS = {
         "helperContainers": ["ship*"],
         "acceleratorResources": ["example.com/*"],
         "exclude": {"resources": ["nvidia.com/*", "*mem*"], "runtimeClasses": ["kata-*"]},
-        "injectedAnnotations": VELERO | TEXTS,
+        "injectedAnnotations": {EXCLUDES: "cache"} | TEXTS,
     },
     "settings by namespace": {
         "size": {"percent": "80%", "max": "6Gi"},
@@ -142,6 +143,18 @@ def test_it_acts_only_while_no_replica_is_ready_and_audit_can_tell(policy_cluste
         assert shm_sizes(try_pod(policy_cluster, namespace).json) == {"train": None}
 
 
+def test_it_cannot_see_the_nodes_so_it_leaves_any_pod_that_mps_could_serve(policy_cluster):
+    def gpus(count, **spec):
+        return pod(container(resources={"limits": {"nvidia.com/gpu": count}}), **spec)
+
+    namespace = policy_cluster.create_namespace(at_level("true"))
+    cases = [gpus(1), gpus(2), gpus(1, nodeSelector={"nvidia.com/mps.capable": "false"})]
+    with Standby(policy_cluster) as standby:
+        standby.start()
+        marked = [is_marked(try_pod(policy_cluster, namespace, each).json) for each in cases]
+    assert marked == [False, True, True]
+
+
 def test_it_works_again_after_it_was_turned_off_and_after_an_uninstall(tmp_path):
     """On an API server of its own, where no earlier release has left an anchor."""
     with control_plane(tmp_path, *WITH_MUTATING_POLICIES) as cluster, Standby(cluster) as standby:
@@ -214,9 +227,9 @@ def test_it_works_its_volume_out_again_after_a_later_webhook(policy_cluster, tmp
         (patched_later("8Gi", sidecar("istio-proxy", "16Gi")), "4Gi", ["train"]),
         (patched_later("8Gi", new_limit("1Gi")), "512Mi", ["train"]),
         (patched_later("8Gi", new_limit("100Mi")), "64Mi", ["train"]),
-        (patched_later("8Gi", new_limit("60Mi")), "54Mi", ["train"]),
+        (patched_later("8Gi", new_limit("60Mi")), "27Mi", ["train"]),
         (patched_later(None, new_limit("1Gi")), "512Mi", ["train"]),
-        (patched_later("8Gi", new_limit("1Gi"), annotations=asked), "921Mi", ["train"]),
+        (patched_later("8Gi", new_limit("1Gi"), annotations=asked), "988Mi", ["train"]),
         (patched_later("2Gi", new_limit("1Gi"), sidecar("b")), "512Mi", []),
         (patched_later("1Gi", new_limit("8Gi"), sidecar("b")), "4Gi", ["train", "b"]),
         (patched_later("100Mi", new_limit("8Gi")), "4Gi", ["train"]),
@@ -246,13 +259,13 @@ def notebooks_pod(annotations=None):
 
 
 def test_a_notebooks_pod_keeps_its_size_and_gets_the_annotations_that_fit(policy_cluster, tmp_path):
-    injected = TEXTS | {"long": "a" * 15_000}
+    injected = VELERO | TEXTS | {"long": "a" * 15_000}
     room = 256 * 1024 - sum(len((key + text).encode()) for key, text in injected.items())
     fits, too_long = ({"n": "a" * length} for length in (room - 1, room))
     namespace = policy_cluster.create_namespace(at_level("true"))
     cases = [(namespace, notebooks_pod(annotations)) for annotations in (None, fits, too_long)]
     results = admit_both_ways(policy_cluster, tmp_path, {"injectedAnnotations": injected}, cases)
-    for expected, both in zip([injected, fits | injected, too_long], results, strict=True):
+    for expected, both in zip([injected, fits | injected, too_long | VELERO], results, strict=True):
         for admitted in both:
             assert shm_sizes(admitted) == {"lab": "3Gi"}
             assert with_joblib_folder(admitted) == ["lab"]

@@ -40,11 +40,11 @@ def test_upgrade_and_rollback_keep_what_the_replicas_wrote(any_cluster, helm):
 
         release.helm("rollback")
         assert release.registration()["webhooks"][0]["failurePolicy"] == "Ignore"
-        assert release.ca_bundles() == ["Y2E="] * 2 + [None] * 4 + ["Y2E=", None, None]
+        assert release.ca_bundles() == ["Y2E="] * 3 + [None] * 6
         assert release.keys() == {"tls.key": "a2V5"}
 
         release.upgrade({"webhook": {"notebooks": False}})
-        assert release.ca_bundles() == ["Y2E=", None, None] * 2
+        assert release.ca_bundles() == ["Y2E="] * 2 + [None] * 4
 
     for path in (release.registration_path, release.secret_path):
         assert any_cluster.request("GET", path).status == 404

@@ -1,10 +1,8 @@
 """What the chart adds for the monitor and the dashboard."""
 
 import json
-import shutil
 
 import pytest
-import yaml
 from harness.helm import CHART, HELM_3, HELM_4, Release, render, template
 
 ENABLED = {"monitor": {"enabled": True}}
@@ -38,7 +36,10 @@ def test_nothing_that_selects_the_webhook_finds_the_monitor():
     for each in documents:
         spec = each.get("spec", {})
         if selector := spec.get("selector") or spec.get("podSelector"):
-            finds_it = selector.get("matchLabels", selector).items() <= labels.items()
+            finds_it = selector.get("matchLabels", selector).items() <= labels.items() and all(
+                labels[wanted["key"]] in wanted["values"]
+                for wanted in selector.get("matchExpressions", [])
+            )
             assert finds_it == each["metadata"]["name"].endswith("-monitor"), each["kind"]
     assert of_monitor("ServiceMonitor", documents)["spec"]["endpoints"][0]["honorLabels"]
 
@@ -53,7 +54,7 @@ def test_its_rights(events):
 
 
 def test_the_config_map_holds_the_dashboard():
-    (found,) = (each for each in render(EVERYTHING) if each["kind"] == "ConfigMap")
+    (found,) = (each for each in render(EVERYTHING, "--no-hooks") if each["kind"] == "ConfigMap")
     assert found["metadata"]["labels"]["grafana_dashboard"] == "1"
     dashboard = json.loads((CHART / "dashboard.json").read_text())
     assert json.loads(found["data"]["shm-injector.json"]) == dashboard
@@ -61,7 +62,8 @@ def test_the_config_map_holds_the_dashboard():
 
 @pytest.mark.parametrize(("percent", "share"), [(57, "0.57"), (100, "1")])
 def test_the_dashboard_and_the_alert_take_the_threshold(percent, share):
-    documents = render(EVERYTHING | {"monitor": {"enabled": True, "thresholdPercent": percent}})
+    values = EVERYTHING | {"monitor": {"enabled": True, "thresholdPercent": percent}}
+    documents = render(values, "--no-hooks")
     by_kind = {each["kind"]: each for each in documents}
     default = (CHART / "dashboard.json").read_text()
     expected = default.replace("0.8", share).replace("80", str(percent))
@@ -70,15 +72,15 @@ def test_the_dashboard_and_the_alert_take_the_threshold(percent, share):
     assert f"--threshold={percent}" in str(of_monitor("Deployment", documents))
 
 
-@pytest.mark.parametrize("values", [{}, EVERYTHING], ids=["nothing", "everything"])
-def test_values_that_are_reused_from_before_the_monitor_give_the_same(tmp_path, values):
-    """`helm upgrade --reuse-values` takes the older chart's defaults in place of this one's."""
-    chart = shutil.copytree(CHART, tmp_path / "chart")
-    defaults = yaml.safe_load((chart / "values.yaml").read_text())
-    for key in ("monitor", "grafanaDashboard", "fallback"):
-        del defaults[key]
-    (chart / "values.yaml").write_text(json.dumps(defaults))
-    assert render(values, chart=chart) == render(values)
+def test_only_the_webhook_s_service_claims_the_certificate_on_openshift():
+    claim = {"service.beta.openshift.io/serving-cert-secret-name": "shm-injector-tls"}
+    own = {"prometheus.io/scrape": "true"}
+    values = {"serviceAnnotations": claim, "monitor": {"enabled": True, "serviceAnnotations": own}}
+    services = [each["metadata"] for each in render(values) if each["kind"] == "Service"]
+    assert {each["name"]: each["annotations"] for each in services} == {
+        "shm-injector": claim,
+        "shm-injector-monitor": own,
+    }
 
 
 def test_a_ca_that_would_not_be_used_is_refused():

@@ -58,6 +58,7 @@ def test_it_reads_and_fills_its_own_secret(account):
         ("POST", "{namespace}/secrets"),
         ("DELETE", "{namespace}/secrets/shm-injector-keys"),
         ("GET", "/api/v1/pods"),
+        ("PATCH", "/api/v1/nodes/node"),
         ("GET", REGISTRATIONS),
         ("POST", REGISTRATIONS),
         ("PATCH", f"{REGISTRATIONS}/another"),

@@ -23,7 +23,9 @@ def pod_template(documents):
 
 
 def webhooks(documents):
-    return only("MutatingWebhookConfiguration", documents)["webhooks"]
+    """The entries that users' objects meet."""
+    entries = only("MutatingWebhookConfiguration", documents)["webhooks"]
+    return [entry for entry in entries if entry["name"] != "install-check.shm-injector.io"]
 
 
 def kinds(documents):
@@ -63,26 +65,28 @@ def test_the_default_registration_does_no_harm():
         for entry in entries
     ] == [
         ("pods.shm-injector.io", ["CREATE"], "true", "/mutate"),
+        ("resize.shm-injector.io", ["UPDATE"], "true", "/mutate"),
         ("notebooks.shm-injector.io", ["CREATE", "UPDATE"], "true", "/mutate"),
         ("auto.pods.shm-injector.io", ["CREATE"], "auto", "/mutate/auto"),
+        ("auto.resize.shm-injector.io", ["UPDATE"], "auto", "/mutate/auto"),
         ("auto.notebooks.shm-injector.io", ["CREATE", "UPDATE"], "auto", "/mutate/auto"),
         ("all.pods.shm-injector.io", ["CREATE"], "all", "/mutate/all"),
-        ("all.notebooks.shm-injector.io", ["CREATE", "UPDATE"], "all", "/mutate/all"),
-        ("resize.shm-injector.io", ["UPDATE"], "true", "/mutate"),
-        ("auto.resize.shm-injector.io", ["UPDATE"], "auto", "/mutate/auto"),
         ("all.resize.shm-injector.io", ["UPDATE"], "all", "/mutate/all"),
+        ("all.notebooks.shm-injector.io", ["CREATE", "UPDATE"], "all", "/mutate/all"),
     ]
     for entry in entries:
         assert (entry["failurePolicy"], entry["timeoutSeconds"]) == ("Ignore", 3)
         assert entry["sideEffects"] == "None"
-    assert [entry["reinvocationPolicy"] for entry in entries] == ["IfNeeded"] * 6 + ["Never"] * 3
+    assert [entry["reinvocationPolicy"] for entry in entries] == [
+        "IfNeeded",
+        "Never",
+        "IfNeeded",
+    ] * 3
 
 
 def test_notebooks_can_be_left_alone():
     entries = webhooks(render({"webhook": {"notebooks": False}}))
-    assert [entry["rules"][0]["resources"] for entry in entries] == [["pods"]] * 3 + [
-        ["pods/resize"]
-    ] * 3
+    assert [entry["rules"][0]["resources"] for entry in entries] == [["pods"], ["pods/resize"]] * 3
 
 
 def test_a_namespace_selector_replaces_the_label_and_keeps_the_exclusions():
@@ -101,7 +105,9 @@ def test_a_namespace_selector_replaces_the_label_and_keeps_the_exclusions():
 def test_no_value_changes_the_labels_that_audit_looks_for():
     hostile = {"app.kubernetes.io/name": "other", "team": "platform"}
     names = {"nameOverride": "other", "fullnameOverride": "another"}
-    documents = render(MONITORING | names | {"commonLabels": hostile, "podLabels": hostile})
+    documents = render(
+        MONITORING | names | {"commonLabels": hostile, "podLabels": hostile}, "--no-hooks"
+    )
     for document in [*documents, pod_template(documents)]:
         labels = document["metadata"]["labels"]
         assert labels["app.kubernetes.io/name"] == "shm-injector"
@@ -133,16 +139,20 @@ def test_a_digest_takes_the_place_of_the_tag():
 
 
 @pytest.mark.parametrize("values", [CERT_MANAGER, SUPPLIED], ids=["certManager", "secret"])
-def test_certificates_from_files_need_no_rights_and_no_token(values):
-    documents = render(values | {"networkPolicy": {"enabled": True}})
-    assert not kinds(documents) & {"Role", "ClusterRole", "Secret", "ValidatingAdmissionPolicy"}
-    assert pod_template(documents)["spec"]["automountServiceAccountToken"] is False
-    assert "egress" not in only("NetworkPolicy", documents)["spec"]
+def test_certificates_from_files_need_no_right_to_write(values):
+    documents = render(values)
+    assert not kinds(documents) & {"Secret", "ValidatingAdmissionPolicy"}
+    rules = [rule for each in documents for rule in each.get("rules", [])]
+    assert {(*rule["resources"], *rule["verbs"]) for rule in rules} == {
+        ("deployments", "get"),
+        ("nodes", "list", "watch"),
+    }
 
 
 def test_a_supplied_ca_is_in_every_entry():
-    bundles = [entry["clientConfig"]["caBundle"] for entry in webhooks(render(SUPPLIED))]
-    assert bundles == [base64.b64encode(PEM.encode()).decode()] * 9
+    entries = only("MutatingWebhookConfiguration", render(SUPPLIED))["webhooks"]
+    bundles = {entry["clientConfig"].get("caBundle") for entry in entries}
+    assert bundles == {base64.b64encode(PEM.encode()).decode()}
 
 
 def test_the_cert_manager_resources_lead_from_the_registration_to_a_root():
@@ -189,11 +199,48 @@ def test_the_service_monitor_finds_the_ops_port():
     assert targets[monitor["endpoints"][0]["port"]] == "ops"
 
 
+def test_nothing_but_pods_is_selected_by_the_label_that_argo_cd_rewrites():
+    documents = render(MONITORING | {"monitor": {"enabled": True}})
+    for each in documents:
+        each["metadata"]["labels"]["app.kubernetes.io/instance"] = "argo-application"
+    services = [each["metadata"] for each in documents if each["kind"] == "Service"]
+    for monitor in (each for each in documents if each["kind"] == "ServiceMonitor"):
+        wanted = monitor["spec"]["selector"]["matchLabels"].items()
+        found = [each["name"] for each in services if wanted <= each["labels"].items()]
+        assert found == [monitor["metadata"]["name"]]
+
+
+def test_the_replicas_stay_out_of_istio_unless_asked():
+    def label(values):
+        return pod_template(render(values))["metadata"]["labels"]["sidecar.istio.io/inject"]
+
+    assert label({}) == "false"
+    assert label({"podLabels": {"sidecar.istio.io/inject": "true"}}) == "true"
+
+
+def test_only_a_low_port_of_the_pod_s_own_network_gets_the_sysctl():
+    def sysctls(values):
+        return pod_template(render(values))["spec"]["securityContext"].get("sysctls")
+
+    ours = {"name": "net.ipv4.ip_unprivileged_port_start", "value": "443"}
+    other = {"name": "net.ipv4.tcp_syncookies", "value": "1"}
+    assert sysctls({}) == [ours]
+    assert sysctls({"podSecurityContext": {"sysctls": [other]}}) == [other, ours]
+    assert len(sysctls({"podSecurityContext": {"sysctls": [ours | {"value": "0"}]}})) == 1
+    assert sysctls({"ports": {"webhook": 9443}}) is None
+    assert sysctls({"hostNetwork": {"enabled": True}}) is None
+
+
+def test_values_that_are_reused_from_an_older_chart_stop_with_the_cure():
+    result = template({"installCheck": None})
+    assert "--reset-then-reuse-values" in result.stderr
+
+
 def test_the_network_policy_gives_each_port_its_own_peers():
     policy = only("NetworkPolicy", render(EVERY_OPTION))["spec"]
     wanted = EVERY_OPTION["networkPolicy"]
     peers = {rule["ports"][0]["port"]: rule["from"] for rule in policy["ingress"]}
-    assert peers == {10250: wanted["webhookFrom"], 8080: wanted["metricsFrom"]}
+    assert peers == {"webhook": wanted["webhookFrom"], "ops": wanted["metricsFrom"]}
     assert policy["egress"][0]["to"] == wanted["apiServerTo"]
 
 

@@ -32,6 +32,7 @@ def objects():
     yield pod(labels=None)
     yield pod(labels=ML | {"shm-injector.io/inject": "false"})
     yield pod(hostIPC=True)
+    yield pod(container(securityContext={"readOnlyRootFilesystem": True}))
 
 
 def patched(obj, patch):
@@ -69,8 +70,9 @@ def test_the_tools_agree_with_the_server(tmp_path):
         assert [f"shm-injector: {text}" for text in row["warnings"]] == answer.get("warnings", [])
         if row["changed"]:
             assert row["size"] == shm_sizes(served)[row["mainContainer"]]
-        for each in pod_spec(served)["containers"] + pod_spec(served).get("initContainers", []):
-            each.pop("env", None)  # Only the webhook sets a variable.
+        if obj["kind"] == "Notebook":  # The webhook sets the variable in its Pod.
+            for each in pod_spec(result)["containers"]:
+                each.pop("env", None)
         renamed = json.dumps(pod_spec(served)).replace('"shm-injector"', '"dshm"')
         assert pod_spec(result) == json.loads(renamed)
         assert result["metadata"] == obj["metadata"]

@@ -155,10 +155,10 @@ def test_it_tells_of_a_lowered_size_and_of_a_label_that_does_nothing(cluster, na
 
     findings = findings_in(cluster, namespace)
     assert findings["train"]["detail"] == (
-        "8Gi was asked for and 460Mi given, the most that is safe under the 512Mi memory limit of "
+        "8Gi was asked for and 478Mi given, the most that is safe under the 512Mi memory limit of "
         'container "train", which a LimitRange set.'
     )
-    assert findings["train"]["advice"].startswith("The memory limit must grow first, to 9103Mi")
+    assert findings["train"]["advice"].startswith("The memory limit must grow first, to 8448Mi")
     assert findings["toplabel"]["advice"] == "Move it to the labels of the pod template."
 
 

@@ -91,7 +91,7 @@ def test_a_container_restarts_with_its_volume_full_to_the_ceiling(pods):
 
     eventually(is_running_again, "the restart", PATIENCE, 1)
     wait_for_log(pods.capped, "restarted")
-    assert int(pods.capped.shell("stat -c %s /dev/shm/fill")) == 230 * MIB
+    assert int(pods.capped.shell("stat -c %s /dev/shm/fill")) == 223 * MIB
     assert NO_SPACE in pods.capped.logs(previous=True)
 
 

@@ -8,7 +8,7 @@ from harness.node import PATIENCE
 from harness.traffic import Traffic
 
 PODS_BEFORE, PODS_AFTER = 500, 1500
-LARGER = {"config": {"size": {"percent": 75}}}
+LARGER = {"config": {"size": {"percent": 75}}, "ports": {"webhook": 10250}}
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def test_a_deleted_replica(release, without_a_gap):
             busiest.delete()
 
 
-def test_an_upgrade_with_a_changed_configuration(release, without_a_gap):
+def test_an_upgrade_with_a_changed_configuration_and_port(release, without_a_gap):
     with without_a_gap() as traffic, replacing(release, release.replicas()):
         release.upgrade(LARGER)
     assert traffic.sizes.keys() == {"512Mi", "768Mi"}

@@ -30,7 +30,6 @@ def test_a_supplied_secret_is_reloaded_through_the_kubelet(new_release, tmp_path
     release.cluster.call("POST", secrets, {"metadata": {"name": "own"}, "data": first})
     supplied = {"mode": "secret", "secret": {"name": "own", "caBundle": ca}}
     (replica,) = release.start({"replicaCount": 1, "certificates": supplied}).replicas()
-    assert [volume["name"] for volume in replica.get()["spec"]["volumes"]] == ["config", "tls"]
 
     release.cluster.patch(f"{secrets}/own", {"data": {"tls.crt": second["tls.crt"]}})
     eventually(lambda: "does not match" in replica.logs(), "the mismatch in the log", PATIENCE, 1)

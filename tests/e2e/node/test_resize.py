@@ -1,20 +1,9 @@
 """An in-place resize may draw a warning, and nothing else."""
 
-import shutil
-
 from harness import eventually
-from harness.helm import CHART
 from harness.node import MIB, PATIENCE, busybox, ml_pod
 
 STRICT = {"webhook": {"failurePolicy": "Fail"}, "replicaCount": 1}
-
-
-def chart_without_resize_entries(folder):
-    """It has the registration of version 0.2.0."""
-    chart = shutil.copytree(CHART, folder / "chart")
-    template = chart / "templates/mutatingwebhookconfiguration.yaml"
-    template.write_text(template.read_text().replace(' (list "resize")', ""))
-    return chart
 
 
 def resize(pod, limit, query=""):
@@ -25,21 +14,15 @@ def resize(pod, limit, query=""):
     return reply.warnings
 
 
-def test_a_limit_that_is_too_low_warns_after_an_upgrade_and_is_never_refused(
-    new_release, start_pod, tmp_path
-):
+def test_a_limit_that_is_too_low_warns_and_is_never_refused(new_release, start_pod):
     release = new_release
-    release.install(STRICT, chart=chart_without_resize_entries(tmp_path))
+    release.install(STRICT)
     release.wait_for_rollout()
-    (bundle,) = set(release.ca_bundles())
-    assert len(release.ca_bundles()) == 6
-    release.upgrade(STRICT)
-    eventually(lambda: release.ca_bundles() == [bundle] * 9, "the new entries' caBundle")
 
     pods = f"/api/v1/namespaces/{release.team}/pods?dryRun=All"
     eventually(lambda: release.cluster.request("POST", pods, ml_pod()).status == 201, "the webhook")
     pod = start_pod(release.team, ml_pod(busybox(memory="1Gi")))
-    eventually(lambda: resize(pod, "300Mi", "?dryRun=All"), "the API server to call the new entry")
+    eventually(lambda: resize(pod, "300Mi", "?dryRun=All"), "the API server to call the webhook")
     (replica,) = release.replicas()
     count = r'requests_total\{[^}]*"resize-too-low"\}'
     before = replica.metric(count)
@@ -49,7 +32,7 @@ def test_a_limit_that_is_too_low_warns_after_an_upgrade_and_is_never_refused(
     resize(pod, "300Mi", "?dryRun=All")
     assert replica.metric(count) == before + 1
     (warning,) = resize(pod, "300Mi")
-    assert "stays at 512Mi" in warning and "use 569Mi or more" in warning
+    assert "stays at 512Mi" in warning and "use 547Mi or more" in warning
     # The API server calls again if the kubelet writes the pod's status during a real resize.
     calls = replica.metric(count)
     assert calls > before + 1
@@ -58,7 +41,7 @@ def test_a_limit_that_is_too_low_warns_after_an_upgrade_and_is_never_refused(
         lambda: pod.status()["resources"]["limits"]["memory"] == "300Mi", "the kubelet", PATIENCE
     )
     assert pod.shm_size() == 512 * MIB
-    assert resize(pod, "569Mi") == []
+    assert resize(pod, "547Mi") == []
 
     release.upgrade(STRICT | {"replicaCount": 0})
     replica.kill(check=False)

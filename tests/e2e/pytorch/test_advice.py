@@ -30,7 +30,7 @@ def test_a_volume_at_the_ceiling_brings_an_oom_kill_that_doctor_explains(
     release, start_pod, pytorch_pod
 ):
     manifest = pytorch_pod(LOADER.format(15), memory="1Gi")
-    manifest["metadata"]["annotations"] = {"shm-injector.io/size": "921Mi"}
+    manifest["metadata"]["annotations"] = {"shm-injector.io/size": "988Mi"}
     killed = start_pod(release.team, manifest)
     assert killed.wait_for("Succeeded", "Failed") == "Failed"
     report = doctor_pod(killed)

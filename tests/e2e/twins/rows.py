@@ -32,9 +32,16 @@ def unlabelled(manifest):
     return manifest | {"metadata": {"generateName": "plain-"}}
 
 
-def joblib_pod(**options):
+def with_own_volume(*containers, **spec):
+    """It is the usual hand-written one, with no size."""
+    mounts = {"volumeMounts": [{"name": "dshm", "mountPath": "/dev/shm"}]}
+    volumes = [{"name": "dshm", "emptyDir": {"medium": "Memory"}}]
+    return unlabelled(ml_pod(*(each | mounts for each in containers), volumes=volumes, **spec))
+
+
+def joblib_pod(before="", **options):
     """Says where joblib keeps its memory maps. Its volume is large enough to attract them."""
-    script = f"exec python {WORKLOADS}/joblib_folder.py"
+    script = f"{before} exec python {WORKLOADS}/joblib_folder.py"
     return sklearn_pod(script, "4Gi", **{"disks": ["/scratch"]} | options)
 
 
@@ -60,6 +67,9 @@ exec dd if=/dev/zero of=/dev/null bs=350M count=1
 # A cache that takes what room there is, and is content when that runs out.
 FILL_CACHE = f"{write(200)}; status=$?; [ $status = 1 ] || exit $status"
 
+NEARLY_FULL, FULLER = shell(write(960)), shell(write(1000))
+HELPER = shell(write(400), "queue-proxy")
+
 BUSYBOX = [
     known_harm(
         "leak-loop",
@@ -73,16 +83,15 @@ BUSYBOX = [
         ml_pod(shell("cat /dev/shm/a"), initContainers=[shell("echo shared >/dev/shm/a", "first")]),
         "shared",
     ),
-    known_harm(
-        "cap-95",
-        unlabelled(
-            ml_pod(
-                shell(write(960), volumeMounts=[{"name": "dshm", "mountPath": "/dev/shm"}]),
-                volumes=[{"name": "dshm", "emptyDir": {"medium": "Memory"}}],
-            )
-        ),
-        says="960+0 records out",
-        instead=Ending(1, NO_SPACE),
+    unchanged(
+        "cap-95", with_own_volume(NEARLY_FULL, restartPolicy="OnFailure"), "960+0 records out"
+    ),
+    unchanged("no-restart", with_own_volume(FULLER), "1000+0 records out", is_patched=False),
+    unchanged(
+        "helper-writes",
+        with_own_volume(shell("true", memory="256Mi"), HELPER, restartPolicy="OnFailure"),
+        "400+0 records out",
+        is_patched=False,
     ),
     known_harm(
         "small-sidecar",
@@ -131,24 +140,18 @@ JOBLIB = [
         maps_in("/tmp"),
     ),
     # With no /tmp to write to, Python falls back on the working directory.
-    known_harm(
+    unchanged(
         "read-only-root",
         joblib_pod(securityContext=READ_ONLY, workingDir="/scratch"),
-        says=maps_in("/scratch"),
-        instead=Ending(0, maps_in("/dev/shm")),
+        maps_in("/scratch"),
     ),
-    known_harm(
-        "hidden-variable",
-        joblib_pod(envFrom=env_from("joblib")),
-        says=maps_in("/scratch"),
-        instead=Ending(0, maps_in("/tmp")),
-    ),
+    unchanged("hidden-variable", joblib_pod(envFrom=env_from("joblib")), maps_in("/scratch")),
+    unchanged("joblib-scratch", joblib_pod("export TMPDIR=/scratch;"), maps_in("/scratch")),
     # Python passes over a TMPDIR that it cannot use. joblib has no such fallback for its variable.
-    known_harm(
+    unchanged(
         "unusable-tmpdir",
         joblib_pod(env=[variable("TMPDIR", "/missing")], securityContext={"runAsUser": 1000}),
-        says=maps_in("/tmp"),
-        instead=Ending(1, "Permission denied: '/missing'"),
+        maps_in("/tmp"),
     ),
 ]
 

@@ -82,6 +82,7 @@ json without_our_fields(const Object& object, const Object& original) {
   annotations.erase(std::string(keys::kApplied));
   annotations.erase(std::string(keys::kReason));
   annotations.erase(std::string(keys::kManifestSize));
+  annotations.erase(std::string(keys::kBackupExcludes));
   const auto cut_to = [](json& list, const json& owner, const char* field) {
     const auto length = owner.value(field, json::array()).size();
     if (list.is_null()) list = json::array();
@@ -117,7 +118,7 @@ void check_is_valid(const Workload& workload) {
 void check_is_safe(Bytes size, const Workload& workload, const Rules& rules) {
   CHECK((size > 0 && size % kMi == 0));
   if (const auto limit = workload.memory_limit_of(*find_main_container(workload, rules))) {
-    CHECK(size <= *limit - std::min(*limit / 10, 2 * kGi));
+    CHECK(size <= *limit - (32 * kMi) - (*limit / 256));
   }
 }
 

@@ -5,6 +5,8 @@ using namespace shm_injector::testing;
 
 namespace {
 
+constexpr std::string_view kPrebuilt = "kueue.x-k8s.io/prebuilt-workload-name";
+
 std::string main_of(const std::vector<json>& containers) {
   return create(pod().containers(containers)).decision.main_container;
 }
@@ -70,6 +72,12 @@ TEST_CASE("what is left alone gets no patch at all, and its own reason") {
        pod("8Gi", json::parse(R"({"volumeDevices": [{"devicePath": "/dev/shm/"}]})"))},
       {"dev-propagation", pod("8Gi", bidirectional)},
       {"excluded-runtime-class", pod().with_spec({{"runtimeClassName", "gvisor"}})},
+      {"excluded-runtime-class", pod().with_spec({{"runtimeClassName", "gke-gvisor-gpu"}})},
+      {"excluded-runtime-class", pod().with_spec({{"runtimeClassName", "nvidia-runsc"}})},
+      {"signed-policy", pod().annotated("io.katacontainers.config.agent.policy", "cG9saWN5")},
+      {"signed-policy", pod().annotated("io.katacontainers.config.hypervisor.cc_init_data", "a")},
+      {"prebuilt-workload", pod().labelled(kPrebuilt, "w")},
+      {"prebuilt-workload", pod().annotated(kPrebuilt, "w")},
       {"no-containers", pod().containers({})},
   };
   for (const auto& [reason, object] : rows) {
@@ -85,6 +93,8 @@ TEST_CASE("what only looks like an exclusion is patched") {
        {pod().with_spec(required_affinity("nvidia.com/mps.capable", "NotIn", {"true"})),
         pod().with_spec(required_affinity("kubernetes.io/os", "In", {"linux", "windows"})),
         pod().with_spec({{"hostIPC", false}}), pod("8Gi", mounting("dev", "/dev")),
+        pod().with_spec({{"runtimeClassName", "kata-qemu"}}),
+        pod().labelled(kPrebuilt, "w").annotated("kueue.x-k8s.io/pod-group-name", "g"),
         pod("8Gi", mounting("cache", "/dev/shm/cache"))}) {
     CHECK(create(object).reason() == "added");
   }
@@ -118,7 +128,7 @@ TEST_CASE("with hostIPC, a pod is judged by its own volume, and gets no mount") 
             .with_spec({{"hostIPC", true}}));
   };
   CHECK(with_own("dshm", "1Gi").reason() == "author-sized");
-  CHECK(with_own("dshm", "").object.shm() == Names{"main=dshm:7372Mi"});
+  CHECK(with_own("dshm", "").object.shm() == Names{"main=dshm:8128Mi"});
   CHECK(with_own("shm-injector", "1Gi").object.shm() == Names{"main=shm-injector:1Gi"});
 }
 

@@ -55,13 +55,13 @@ TEST_CASE("with no limit, the largest of the fallback, the accelerators and the 
 TEST_CASE("the minimum raises a derived size, the maximum lowers any, and the ceiling wins") {
   const Rules bounded{.size = {.min = 2 * kGi, .max = 6 * kGi}};
   CHECK(create(pod("3Gi"), bounded).size() == "2Gi");
-  CHECK(create(pod("1Gi"), bounded).size() == "921Mi");
+  CHECK(create(pod("1Gi"), bounded).size() == "988Mi");
   CHECK(create(pod("64Gi"), bounded).size() == "6Gi");
   CHECK(create(pod("64Gi"), bounded).warnings().empty());
   CHECK(asking("1Gi", "8Gi", bounded).size() == "1Gi");
   CHECK(asking("7Gi", "8Gi", bounded).size() == "6Gi");
   CHECK_THAT(asking("7Gi", "8Gi", bounded).warnings(), ContainsSubstring("the configured maximum"));
-  CHECK(create(pod("64Gi"), {.size = {.percent = Percent(100)}}).size() == "62Gi");
+  CHECK(create(pod("64Gi"), {.size = {.percent = Percent(100)}}).size() == "65248Mi");
 }
 
 TEST_CASE("the annotation takes quantities, percentages and what people type from Docker") {
@@ -93,10 +93,10 @@ TEST_CASE("the annotation takes quantities, percentages and what people type fro
 }
 
 TEST_CASE("an annotation over the ceiling is lowered, with a warning") {
-  CHECK(asking("16Gi").size() == "7372Mi");
-  CHECK(asking("100%").size() == "7372Mi");
-  CHECK_THAT(asking("16Gi").warnings(), ContainsSubstring(R"("16Gi" was lowered to 7372Mi)") &&
-                                            ContainsSubstring("write 7372Mi or less"));
+  CHECK(asking("16Gi").size() == "8128Mi");
+  CHECK(asking("100%").size() == "8128Mi");
+  CHECK_THAT(asking("16Gi").warnings(), ContainsSubstring(R"("16Gi" was lowered to 8128Mi)") &&
+                                            ContainsSubstring("write 8128Mi or less"));
 }
 
 TEST_CASE("an annotation that cannot be used counts as absent, with a warning") {
@@ -126,7 +126,7 @@ TEST_CASE("CRI-O's annotation is a request for a size, below our own") {
     CHECK(create(asking.annotated(keys::kSize, "1Gi")).size() == "1Gi");
     CHECK(create(asking.annotated(keys::kSize, "lots")).size() == "16Gi");
     CHECK(create(asking.unmarked()).reason() == "not-ml");
-    CHECK(create(pod("8Gi").annotated(key, "16Gi")).warnings().contains("was lowered to 7372Mi"));
+    CHECK(create(pod("8Gi").annotated(key, "16Gi")).warnings().contains("was lowered to 8128Mi"));
     CHECK(create(pod("8Gi").annotated(key, "16 gigs")).size() == "4Gi");
     // It sizes only the default mount, so it says nothing of an author's volume.
     const Object own = pod("", mounting("v")).volumes({memory_volume("v", "1Gi")});

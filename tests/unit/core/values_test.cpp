@@ -49,7 +49,7 @@ TEST_CASE("percentages are exact at any size") {
 }
 
 TEST_CASE("the applied annotation keeps its stored form") {
-  for (const char* text : {"added shm-injector 4Gi", "capped dshm 7372Mi", "resized shm 95Mi"}) {
+  for (const char* text : {"added shm-injector 4Gi", "capped dshm 8128Mi", "resized shm 95Mi"}) {
     CHECK(Applied::parse(text)->text() == text);
   }
   CHECK(Applied::parse(" Added  shm-injector 4096Mi later words")->text() ==

@@ -75,18 +75,42 @@ TEST_CASE(
     "a Memory emptyDir with no size is capped at the ceiling, and the cap follows the limit") {
   const Result capped = create(with_dshm(""));
   CHECK(capped.reason() == "capped");
-  CHECK(capped.object.annotation(keys::kApplied) == "capped dshm 7372Mi");
-  CHECK(create(with_dshm("0")).size() == "7372Mi");
-  CHECK(create(with_dshm(""), {.size = {.max = kGi}}).size() == "7372Mi");
+  CHECK(capped.object.annotation(keys::kApplied) == "capped dshm 8128Mi");
+  CHECK(create(with_dshm("0")).size() == "8128Mi");
+  CHECK(create(with_dshm(""), {.size = {.max = kGi}}).size() == "8128Mi");
   CHECK(create(capped.object.containers({container("main", "64Gi", mounting("dshm"))})).size() ==
-        "62Gi");
+        "65248Mi");
   CHECK(create(capped.object.volumes({memory_volume("dshm", "1Gi")})).reason() == "author-sized");
+}
+
+TEST_CASE("a pod whose containers never restart needs no cap") {
+  const Object once = with_dshm("").with_spec({{"restartPolicy", "Never"}});
+  CHECK(create(once).reason() == "uncapped-no-restart");
+  CHECK(create(once).object.document == once.document);
+  CHECK(create(once).warnings().empty());
+  CHECK(create(once.volumes({memory_volume("dshm", "8Gi")})).warnings().empty());
+  CHECK(create(once.with_spec({{"restartPolicy", "OnFailure"}})).reason() == "capped");
+  const json sidecar = container("side", "", {{"restartPolicy", "Always"}});
+  CHECK(create(once.with_spec({{"initContainers", {sidecar}}})).reason() == "capped");
+  const json rules = json::parse(R"({"restartPolicy": "Never", "restartPolicyRules": [{}]})");
+  CHECK(create(once.containers({container("main", "8Gi", merged(mounting("dshm"), rules))}))
+            .reason() == "capped");
+}
+
+TEST_CASE("nor does a volume that a helper with a limit of its own mounts") {
+  const auto with_helper = [](const std::string& limit) {
+    return create(with_dshm("").containers({container("main", "8Gi", mounting("dshm")),
+                                            container("istio-proxy", limit, mounting("dshm"))}));
+  };
+  CHECK(with_helper("1Gi").reason() == "uncapped-shared");
+  CHECK(with_helper("1Gi").warnings().empty());
+  CHECK(with_helper("").reason() == "capped");
 }
 
 TEST_CASE("a cap changes no mount") {
   const Object object =
       with_dshm("").containers({container("main", "8Gi", mounting("dshm")), container("logs", "")});
-  CHECK(create(object).object.shm() == Names{"main=dshm:7372Mi"});
+  CHECK(create(object).object.shm() == Names{"main=dshm:8128Mi"});
 }
 
 TEST_CASE("a volume that cannot be capped is left, with a warning") {
@@ -94,7 +118,6 @@ TEST_CASE("a volume that cannot be capped is left, with a warning") {
     return create(with_dshm("").containers({container("main", "8Gi", mounting("dshm")),
                                             container(name, "1Gi", mounting("dshm", "/shm"))}));
   };
-  CHECK(shared_with("istio-proxy").reason() == "capped");
   CHECK(shared_with("loader").reason() == "uncapped-shared");
   CHECK_THAT(shared_with("loader").warnings(), ContainsSubstring(R"("loader" mounts it too)"));
   CHECK(create(with_dshm("", "")).reason() == "uncapped-no-limit");
@@ -105,11 +128,11 @@ TEST_CASE("a volume that cannot be capped is left, with a warning") {
 }
 
 TEST_CASE("a cap of ours that can no longer be moved is not passed over in silence") {
-  const Object shrunk = with_dshm("7372Mi", "2Gi").annotated(keys::kApplied, "capped dshm 7372Mi");
+  const Object shrunk = with_dshm("8128Mi", "2Gi").annotated(keys::kApplied, "capped dshm 8128Mi");
   const Result shared = create(shrunk.containers(
       {shrunk.spec()["containers"][0], container("loader", "1Gi", mounting("dshm"))}));
   CHECK_THAT(shared.warnings(),
-             ContainsSubstring("stays at 7372Mi") && ContainsSubstring("is not under the 2Gi"));
+             ContainsSubstring("stays at 8128Mi") && ContainsSubstring("is not under the 2Gi"));
   CHECK_THAT(create(shrunk, {.existing = Existing::kKeep}).warnings(),
              ContainsSubstring("is not under the 2Gi"));
 }
@@ -117,7 +140,7 @@ TEST_CASE("a cap of ours that can no longer be moved is not passed over in silen
 TEST_CASE("an author's size is left, with a warning if it is dangerous") {
   for (const char* size : {"1Gi", "8Gi", "1G"}) CHECK(create(with_dshm(size)).size() == "no patch");
   CHECK(create(with_dshm("1Gi")).warnings().empty());
-  CHECK_THAT(create(with_dshm("8Gi")).warnings(), ContainsSubstring("use 7372Mi or less"));
+  CHECK_THAT(create(with_dshm("8Gi")).warnings(), ContainsSubstring("use 8128Mi or less"));
   CHECK_THAT(create(with_dshm("1G")).warnings(),
              ContainsSubstring("not page-aligned") && ContainsSubstring("use 953Mi"));
 }
@@ -151,7 +174,7 @@ TEST_CASE("the size annotation sets the size of any Memory emptyDir") {
   const Object resized = create(with_dshm("1Gi").annotated(keys::kSize, "2Gi")).object;
   CHECK(resized.annotation(keys::kApplied) == "resized dshm 2Gi");
   CHECK(create(resized.annotated(keys::kSize, nullptr)).object.annotation(keys::kApplied) ==
-        "capped dshm 7372Mi");
+        "capped dshm 8128Mi");
 }
 
 TEST_CASE("in a Notebook's Pod, stale annotations never change a size that is there") {
@@ -163,7 +186,7 @@ TEST_CASE("in a Notebook's Pod, stale annotations never change a size that is th
   CHECK(stale(with_ours("6Gi")).reason() == "up-to-date");
   CHECK(stale(with_dshm("6Gi")).size() == "no patch");
   CHECK(stale(with_dshm("6Gi", "1Gi")).size() == "no patch");
-  CHECK(stale(with_ours("2Gi", "1Gi")).size() == "921Mi");
+  CHECK(stale(with_ours("2Gi", "1Gi")).size() == "988Mi");
   CHECK(stale(with_dshm("")).size() == "1Gi");
   CHECK(stale(pod()).size() == "1Gi");
 }
@@ -190,5 +213,5 @@ TEST_CASE("working our volume out again never gives less than no volume would") 
   };
   CHECK(lowered_to("200Mi") == "100Mi");
   CHECK(lowered_to("100Mi") == "64Mi");
-  CHECK(lowered_to("60Mi") == "54Mi");
+  CHECK(lowered_to("60Mi") == "27Mi");
 }

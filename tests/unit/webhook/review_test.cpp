@@ -91,7 +91,8 @@ TEST_CASE("report mode still puts back what a running notebook had, and nothing 
 TEST_CASE("report mode names what would come with the volume") {
   const Policy policy{.defaults = {.mode = Mode::kReport, .injected_annotations = {{"a/b", "c"}}}};
   CHECK(response_of(answer(request_for(pod()), policy))["warnings"][1] ==
-        "shm-injector: report mode, would add JOBLIB_TEMP_FOLDER=/tmp and the annotation a/b");
+        "shm-injector: report mode, would add JOBLIB_TEMP_FOLDER=/tmp, the annotation a/b and the "
+        "annotation backup.velero.io/backup-volumes-excludes");
 }
 
 TEST_CASE("a resize is never patched, and warns only if it lowers the limit too far") {
@@ -105,11 +106,11 @@ TEST_CASE("a resize is never patched, and warns only if it lowers the limit too 
     return response.value("warnings", json::array({""}))[0].get<std::string>();
   };
   const Object ours = create(pod("1Gi")).object;
-  CHECK(resize(ours, "568Mi") ==
-        R"(shm-injector: /dev/shm stays at 512Mi, too much for the 568Mi memory limit of )"
-        R"(container "main", so filling it can stop restarts; use 569Mi or more)");
-  CHECK(resize(ours, "569Mi").empty());
-  CHECK(resize(ours.unmarked(), "300Mi").contains("569Mi"));
+  CHECK(resize(ours, "546Mi") ==
+        R"(shm-injector: /dev/shm stays at 512Mi, too much for the 546Mi memory limit of )"
+        R"(container "main", so filling it can stop restarts; use 547Mi or more)");
+  CHECK(resize(ours, "547Mi").empty());
+  CHECK(resize(ours.unmarked(), "300Mi").contains("547Mi"));
   CHECK(resize(create(pod("")).object, "1Gi").contains("stays at 2Gi"));
   CHECK(resize(pod("1Gi"), "60Mi").empty());
   const Object authors = pod("1Gi", mounting("dshm")).volumes({memory_volume("dshm", "2Gi")});

@@ -1,90 +1,20 @@
-"""Neighbours and MPS nodes. NEIGHBOUR_CRDS may name a folder of upstream's own CRDs to use."""
+"""Neighbours, as `check` and the chart judge them."""
 
 import contextlib
-import json
-import os
 import re
 from pathlib import Path
 
 import pytest
 import yaml
-from harness import ROOT, eventually
+from harness import ROOT
 from harness.check import check, create_owner, create_pod, gpu_pod, lines, names
 from harness.cluster import OPT_IN
-from harness.diagnosis import audit, follow
+from harness.diagnosis import follow
 from harness.docs import column, section
-from harness.helm import CHART, Release, template
-from harness.objects import container, pod
+from harness.helm import CHART, Release
+from harness.neighbours import AUTO, CRDS, DELETES, KINDS, PARTS, UPSTREAM, Neighbours
+from harness.objects import pod
 from harness.webhook import Webhook, registered
-
-UPSTREAM = os.environ.get("NEIGHBOUR_CRDS")
-CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
-KINDS = {
-    "ClusterPolicy": ("nvidia.com", "v1", "clusterpolicies"),
-    "NVIDIADriver": ("nvidia.com", "v1alpha1", "nvidiadrivers"),
-    "NicClusterPolicy": ("mellanox.com", "v1alpha1", "nicclusterpolicies"),
-    "Schedule": ("velero.io", "v1", "schedules"),
-    "Workload": ("kueue.x-k8s.io", "v1beta1", "workloads"),
-}
-PARTS = "daemonsets dcgm dcgmExporter devicePlugin gfd nodeStatusExporter operator toolkit"
-AUTO = {"autoUpgrade": True}
-DELETES = {"deleteEmptyDir": True}
-
-
-def small_crd(kind, group, version, plural):
-    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-    spec = {
-        "group": group,
-        "names": {"kind": kind, "plural": plural},
-        "scope": "Namespaced" if kind == "Schedule" else "Cluster",
-        "versions": [{"name": version, "served": True, "storage": True, "schema": schema}],
-    }
-    return {"metadata": {"name": f"{plural}.{group}"}, "spec": spec}
-
-
-class Neighbours:
-    """Creates objects, and removes them at the end."""
-
-    def __init__(self, cluster, stack):
-        self.cluster, self.stack = cluster, stack
-        self.home = cluster.create_namespace()
-
-    def define(self, kind, upstream=None):
-        group, version, plural = KINDS[kind]
-        crd = small_crd(kind, group, version, plural)
-        if upstream and (file := Path(upstream) / f"{group}_{plural}.yaml").exists():
-            crd = yaml.safe_load(file.read_text())
-        self.keep(CRDS, crd)
-        eventually(lambda: self.cluster.request("GET", self.path_of(kind)).status == 200, kind)
-
-    def path_of(self, kind):
-        group, version, plural = KINDS[kind]
-        within = f"/namespaces/{self.home}" if kind == "Schedule" else ""
-        return f"/apis/{group}/{version}{within}/{plural}"
-
-    def keep(self, path, manifest):
-        self.cluster.call("POST", path, manifest)
-        self.remove_later(f"{path}/{manifest['metadata']['name']}")
-
-    def remove_later(self, path):
-        def is_gone():
-            return self.cluster.request("DELETE", path).status == 404
-
-        self.stack.callback(eventually, is_gone, f"{path} to go", interval=0.02)
-
-    def add(self, kind, name, spec):
-        kinds = {"apiVersion": "/".join(KINDS[kind][:2]), "kind": kind}
-        self.keep(self.path_of(kind), kinds | {"metadata": {"name": name}, "spec": spec})
-
-    def run(self, kind, name, image, volumes=(), **fields):
-        manifest = pod(container(image=image, **fields), labels={}, volumes=list(volumes))
-        self.remove_later(create_owner(self.cluster, self.home, kind, name, manifest))
-
-    def descheduler(self, kind, name, policy):
-        config = {"metadata": {"name": name}, "data": {"policy.yaml": yaml.safe_dump(policy)}}
-        self.keep(f"/api/v1/namespaces/{self.home}/configmaps", config)
-        volume = {"name": "policy", "configMap": {"name": name}}
-        self.run(kind, name, "registry.k8s.io/descheduler/descheduler:v0.33.0", [volume])
 
 
 @pytest.fixture(scope="module")
@@ -142,10 +72,7 @@ def test_the_documented_role_leaves_nothing_unchecked(cluster, neighbours, tmp_p
     }
     neighbours.keep(f"{rbac}/clusterrolebindings", binding)
     team = cluster.create_namespace(OPT_IN)
-    prebuilt = {"kueue.x-k8s.io/prebuilt-workload-name": "a", "shm-injector.io/workload": "ml"}
-    create_pod(cluster, team, "prebuilt", pod(labels=prebuilt))
-    opted_out = pod(labels=prebuilt | {"shm-injector.io/inject": "false"})
-    create_pod(cluster, team, "opted-out", opted_out)
+    create_pod(cluster, team, "train")
     carrier = pod(
         labels={"app.kubernetes.io/name": "shm-injector"},
         annotations={"shm-injector.io/config": "{}"},
@@ -159,25 +86,69 @@ def test_the_documented_role_leaves_nothing_unchecked(cluster, neighbours, tmp_p
         everywhere = check(cluster, "-A", *as_user)
     assert {line["check"]: line["result"] for line in report["checks"]} == {
         "descheduler": "passed",
-        "kueue": "failed",
-        "mps": "passed",
         "admission": "passed",
         "working": "passed",
     }
-    assert names(lines(report, "kueue")[0]) == {"prebuilt"}
     assert [line["permission"] for line in everywhere["checks"] if line["permission"]] == []
 
 
-def test_helms_notes_warn_only_where_the_gpu_operator_is(cluster, crds):
-    def dry_install(side):
-        command = ["helm", "install", "a", CHART, "--set=image.repository=a", f"--dry-run={side}"]
-        return json.loads(cluster.run(*command, "--output=json").stdout)["info"]["notes"]
+def refusal_of_install(cluster, *flags):
+    command = ["helm", "install", "a", CHART, "--set=image.repository=a", "--dry-run=server"]
+    return cluster.run(*command, *flags, check=False).stderr
 
-    # Only the server's side knows the cluster's APIs.
-    assert "GPU Operator" in dry_install("server")
-    assert "GPU Operator" not in (notes := dry_install("client"))
-    assert "shm-injector check" in notes
-    assert template({}, "--api-versions=nvidia.com/v1/ClusterPolicy").stdout == template().stdout
+
+OLD_DRIVER = {"driverType": "gpu", "image": "driver"}
+NEW_DRIVER = OLD_DRIVER | {"default": False}
+DELEGATES = {"useNvidiaDriverCRD": True, "upgradePolicy": AUTO}
+EVICTS = AUTO | {"podDeletion": DELETES}
+IDLE = {"env": [{"name": "ENABLE_GPU_POD_EVICTION", "value": "false"}]}
+ODD = {"env": [{"name": "NOTE", "value": "it's $(here)"}]}
+SANDBOX = {"sandboxWorkloads": {"enabled": True}}
+# A ClusterPolicy's spec, an NVIDIADriver's, and what the cure must change.
+OPERATORS = {
+    "defaults": ({"driver": {"upgradePolicy": AUTO}}, None, "podDeletion"),
+    "evicts": ({"driver": {"upgradePolicy": EVICTS}}, None, None),
+    "drains": (
+        {"driver": {"upgradePolicy": AUTO | {"drain": DELETES | {"enable": True}}}},
+        None,
+        None,
+    ),
+    "no-driver": ({"driver": {"enabled": False, "upgradePolicy": AUTO}}, None, None),
+    "by-hand": ({"driver": {"manager": ODD}}, None, "DRAIN_DELETE"),
+    "evicts-nothing": ({"driver": {"manager": IDLE}}, None, None),
+    "sandboxed": ({"driver": {"upgradePolicy": EVICTS}} | SANDBOX, None, "DRAIN_DELETE"),
+    "new-driver": ({"driver": DELEGATES | {"upgradePolicy": EVICTS}}, NEW_DRIVER, "nvidiadrivers"),
+    "old-driver": ({"driver": DELEGATES}, OLD_DRIVER, "clusterpolicies"),
+}
+
+
+@pytest.mark.parametrize("name", OPERATORS)
+def test_an_install_is_refused_until_the_gpu_operator_is_cured(cluster, neighbours, name):
+    policy, driver, changes = OPERATORS[name]
+    if UPSTREAM and driver == OLD_DRIVER:
+        pytest.skip("upstream's CRD is of the newer kind")
+    neighbours.add("ClusterPolicy", "policy", {part: {} for part in PARTS.split()} | policy)
+    if driver:
+        neighbours.add("NVIDIADriver", "driver", driver)
+    cures = re.findall("kubectl patch .*", refusal_of_install(cluster))
+    assert [changes in cure for cure in cures] == ([True] if changes else [])
+    follow(cluster, cures)
+    assert refusal_of_install(cluster) == ""
+
+
+def test_the_refusal_has_an_override_and_spares_an_upgrade(cluster, neighbours, tmp_path):
+    override = "--set=installCheck.gpuOperator=false"
+    with Release(cluster) as release:
+        release.install()
+        neighbours.add("NVIDIADriver", "driver", NEW_DRIVER)
+        release.upgrade({"replicaCount": 3})
+    assert override.replace("=", " ", 1) in refusal_of_install(cluster)
+    assert refusal_of_install(cluster, override) == ""
+
+    as_user = f"--kubeconfig={cluster.kubeconfig_for(neighbours.home, tmp_path)}"
+    message = refusal_of_install(cluster, as_user)
+    assert "The install must list the GPU Operator's settings" in message
+    assert 'cannot list resource "clusterpolicies"' in message
 
 
 def test_each_operator_is_judged_by_its_settings_and_cured_by_its_patch(cluster, neighbours, team):
@@ -244,75 +215,6 @@ def test_each_operator_is_judged_by_its_settings_and_cured_by_its_patch(cluster,
     assert policy["spec"]["driver"]["manager"]["env"][0] == odd
 
 
-def add_mps_node(neighbours, name, labels, resource="nvidia.com/gpu"):
-    node = {"metadata": {"name": name, "labels": labels}, "status": {"allocatable": {resource: 4}}}
-    neighbours.keep("/api/v1/nodes", node)
-
-
-def any_of(*expressions):
-    """A required node affinity with a term for each key, operator and value."""
-    terms = [
-        {"matchExpressions": [{"key": key, "operator": operator, "values": [value]}]}
-        for key, operator, value in expressions
-    ]
-    required = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}
-    return {"nodeAffinity": required}
-
-
-def test_mps_and_velero_are_cured_by_values_of_our_chart(cluster, neighbours, team, tmp_path):
-    add_mps_node(neighbours, "mps", {"nvidia.com/mps.capable": "true", "pool": "a"})
-    renamed = "nvidia.com/gpu.shared"
-    add_mps_node(neighbours, "renamed", {"nvidia.com/gpu.sharing-strategy": "mps"}, renamed)
-    create_pod(cluster, team, "on-mps", gpu_pod(nodeName="mps"))
-    create_pod(cluster, team, "waiting", gpu_pod(renamed))
-    create_pod(cluster, team, "kept-away", gpu_pod(nodeName="b", nodeSelector={"pool": "b"}))
-    create_pod(cluster, team, "no-gpu", pod(nodeName="mps"))
-    either = any_of(("team", "In", "x"), ("pool", "In", "a"))
-    create_pod(cluster, team, "either", gpu_pod(affinity=either))
-    avoids = any_of(("nvidia.com/mps.capable", "NotIn", "true"))
-    create_pod(cluster, team, "avoids", gpu_pod(affinity=avoids))
-    create_owner(cluster, team, "Deployment", "pinned", gpu_pod(nodeName="b"))
-    copies = {"defaultVolumesToFsBackup": True}
-    selective = copies | {"orLabelSelectors": [{"matchLabels": {"x": "y"}}]}
-    neighbours.add("Schedule", "selective", {"schedule": "@daily", "template": selective})
-    for name, backup in {"all": copies, "other": copies | {"includedNamespaces": ["b*"]}}.items():
-        neighbours.add("Schedule", name, {"schedule": "@daily", "template": backup})
-    arguments = ["server", "--default-volumes-to-fs-backup=true"]
-    neighbours.run("Deployment", "server", "velero/velero:v1.16.0", args=arguments)
-
-    found = {
-        f["owner"]["name"]: f for f in audit("-n", team, "--auto", env=cluster.env)["findings"]
-    }
-    assert (found["on-mps"]["code"], found["on-mps"]["commands"]) == ("mps-node", [])
-    assert found["waiting"]["code"] == found["either"]["code"] == "mps-node"
-    assert found["kept-away"]["code"] == found["no-gpu"]["code"] == "default-size"
-    assert found["avoids"]["code"] == "default-size"
-    assert f"shm-injector check -n {team} --auto" in found["kept-away"]["advice"]
-
-    own = {"names": [team], "exclude": {"resources": ["example.com/fpga"]}}
-    values = {"replicaCount": 0, "config": {"namespaces": [{"names": ["a"]}, own]}}
-    with Release(cluster) as release:
-        release.install(values)
-        report = check(cluster, "-n", team, "--auto")
-        (mps,) = lines(report, "mps", "failed")
-        assert mps["nodes"] == ["mps", "renamed"]
-        assert names(mps) == {"on-mps", "waiting", "either", "gpu", "blocks-already"}
-        assert "example.com/fpga" in mps["values"][0]
-        assert {name: result for name, (_, result) in outcomes(report).items()} == {
-            "all": "failed",
-            "other": "passed",
-            "selective": "passed",
-            "server": "failed",
-        }
-        cures = [f"--set-json={value}" for line in report["checks"] for value in line["values"]]
-        release.upgrade(values, *cures)
-        assert check(cluster, "-n", team, "--auto")["failed"] == 0
-
-    (tmp_path / "config.yaml").write_text("exclude: {resources: ['nvidia.com/*']}")
-    preview = check(cluster, "-n", team, "--all", "--config", tmp_path / "config.yaml")
-    assert (preview["basis"], lines(preview, "mps")[0]["result"]) == ("config", "passed")
-
-
 @pytest.mark.skipif(bool(UPSTREAM), reason="upstream's schemas refuse these objects")
 def test_an_unknown_version_or_shape_is_not_checked(cluster, neighbours, team):
     path = f"{CRDS}/nicclusterpolicies.mellanox.com"
@@ -335,7 +237,7 @@ def test_an_unknown_version_or_shape_is_not_checked(cluster, neighbours, team):
 def test_the_manual_has_exactly_the_neighbours_and_the_causes():
     folder = ROOT / "src/tools/check"
     codes = re.findall(r'\.code = "(.*)"', (folder / "known_neighbours.cpp").read_text())
-    assert column("side-effects.md", "Neighbours", "Check") == {*codes, "mps", "admission"}
+    assert column("side-effects.md", "Neighbours", "Check") == {*codes, "admission"}
     causes = re.findall(
         r'(?:failure\(\s*|cause = )"([a-z-]+)"', (folder / "working.cpp").read_text()
     )

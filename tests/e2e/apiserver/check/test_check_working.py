@@ -26,15 +26,15 @@ def replica_of_chart(*values):
 
 
 @contextlib.contextmanager
-def installed(cluster, folder, replica=None, labels=None):
+def installed(cluster, folder, replica=None):
     """A webhook on loopback, and a ready Pod that stands for it. Yields the registration's path."""
     replica = replica or replica_of_chart()
     annotations = replica["metadata"]["annotations"]
     config = annotations["shm-injector.io/config"]
     with Webhook(folder, config=config) as webhook, registered(cluster, webhook) as name:
         manifest = pod(
-            container(ports=replica["spec"]["containers"][0]["ports"]),
-            labels={"app.kubernetes.io/name": "shm-injector"} | (labels or {}),
+            container(),
+            labels={"app.kubernetes.io/name": "shm-injector"},
             annotations=annotations,
         )
         namespace = cluster.create_namespace()
@@ -110,16 +110,3 @@ def test_the_ca_bundle_and_the_network(cluster, tmp_path, wrong_ca):
         url = f"https://127.0.0.1:{silent.getsockname()[1]}/mutate"
         break_entry(cluster, path, namespace, {"url": url}, timeoutSeconds=1)
         assert working(cluster, namespace)["cause"] == "unreachable"
-
-
-def test_the_port_of_the_kubelet_on_fargate(cluster, tmp_path, wrong_ca):
-    namespace = cluster.create_namespace(OPT_IN)
-    on_fargate = {"eks.amazonaws.com/fargate-profile": "default"}
-    with installed(cluster, tmp_path, labels=on_fargate) as path:
-        break_entry(cluster, path, namespace, wrong_ca)
-        line = working(cluster, namespace)
-    assert (line["result"], line["cause"]) == ("failed", "fargate-port")
-    moved = replica_of_chart(*line["values"])
-    assert moved["spec"]["containers"][0]["ports"][0]["containerPort"] == 9443
-    with installed(cluster, tmp_path, moved, on_fargate):
-        assert working(cluster, namespace)["result"] == "passed"

@@ -60,7 +60,8 @@ TEST_CASE("a patch applies whether a list or map is missing, null, empty or fill
 }
 
 TEST_CASE("our annotations are written only if they fit in 256 KiB") {
-  const auto ours = create(pod()).object.read().annotation_bytes;
+  const auto ours =
+      create(pod()).object.annotated(keys::kBackupExcludes, nullptr).read().annotation_bytes;
   const auto padded = [&](std::size_t excess) {
     return create(pod().annotated("k",
                                   std::string((std::size_t{256} * 1024) - 1 - ours + excess, 'x')))

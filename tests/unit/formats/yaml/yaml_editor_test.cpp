@@ -57,6 +57,19 @@ TEST_CASE("nothing goes after a block scalar that ends the file with no line bre
   CHECK(edited("k: |-\n  a", {{"/b", "2"}}) == "k: |-\n  a\nb: 2");
 }
 
+TEST_CASE("a map takes two keys at once, in every style") {
+  const auto [before, after] = GENERATE(table<std::string, std::string>({
+      {"k: 1\n", "k: 1\na: 2\nb: 3\n"},
+      {"k: 1\nb:\n", "k: 1\nb: 3\na: 2\n"},
+      {"k: |\n  x", "a: 2\nb: 3\nk: |\n  x"},
+      {"{k: 1}", "{k: 1, a: 2, b: 3}"},
+      {"{k: 1, b: }", "{k: 1, b: 3 , a: 2 }"},
+      {"{\n  k: 1,\n}", "{\n  k: 1,\n  a: 2,\n  b: 3,\n}"},
+      {"{\n  k: 1 # why\n}", "{\n  k: 1, # why\n  a: 2,\n  b: 3\n}"},
+  }));
+  CHECK(edited(before, {{"/a", "2"}, {"/b", "3"}}) == after);
+}
+
 TEST_CASE("a value that is replaced loses its tag") {
   const std::string old =
       GENERATE("!!null", "!!null ~", "!!null ''", "!!seq []", "!<tag:yaml.org,2002:null>");

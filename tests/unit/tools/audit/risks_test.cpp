@@ -33,22 +33,22 @@ std::string owned_by(const std::string& version, const std::string& kind, const 
 TEST_CASE("each risk and note is found, with the size that cures it") {
   const auto [listing, found, at_risk] = GENERATE(table<std::string, std::string, std::size_t>({
       {pod_yaml(), "default-size 4Gi;", 1},
-      {pod_yaml(mounted("null")), "uncapped 7372Mi;", 1},
+      {pod_yaml(mounted("null")), "uncapped 8128Mi;", 1},
       {pod_yaml(mounted("null", "]", "shm", "null")), "uncapped 2Gi;", 1},
-      {pod_yaml(mounted("8Gi")), "over-limit 7372Mi;", 1},
+      {pod_yaml(mounted("8Gi")), "over-limit 8128Mi;", 1},
       {pod_yaml(mounted("4100M")), "unaligned 3910Mi;", 1},
       {pod_yaml(mounted("100M")), "unaligned 95Mi;", 1},
       {pod_yaml(mounted("512m")), "unaligned 4Gi;", 1},
       {pod_yaml(mounted("4Gi", ", {name: side}]")), "partly-mounted 4Gi;", 1},
       {pod_yaml(mounted("4Gi", "], initContainers: [{name: side, restartPolicy: Always}]")),
        "partly-mounted 4Gi;", 1},
-      {pod_yaml(mounted("9Gi", ", {name: side}]")), "over-limit 7372Mi;partly-mounted 7372Mi;", 1},
+      {pod_yaml(mounted("9Gi", ", {name: side}]")), "over-limit 8128Mi;partly-mounted 8128Mi;", 1},
       {pod_yaml(kGpu, "labels: {}"), "unmatched-accelerator 16Gi;", 0},
-      {pod_yaml(mounted("null"), "labels: {}"), "unmatched 7372Mi;", 0},
+      {pod_yaml(mounted("null"), "labels: {}"), "unmatched 8128Mi;", 0},
       {pod_yaml(mounted("1Gi")), "far-below 4Gi;", 0},
       {pod_yaml(mounted("8Gi", "]", "shared-mem"), "labels: {ray.io/node-type: head}"),
        "kuberay-at-limit 8Gi;", 0},
-      {pod_yaml(mounted("8Gi", "]", "shared-mem")), "over-limit 7372Mi;", 1},
+      {pod_yaml(mounted("8Gi", "]", "shared-mem")), "over-limit 8128Mi;", 1},
       // Nothing to report:
       {pod_yaml(mounted("2Gi")), "", 0},
       {pod_yaml(mounted("4Gi", ", {name: istio-proxy}], initContainers: [{name: fetch}]")), "", 0},
@@ -157,7 +157,7 @@ TEST_CASE("a rollout that may be undone or refused is not a command") {
 TEST_CASE("a notebook is resized by its annotation, and its user restarts it") {
   const auto metadata = owned_by("apps/v1", "StatefulSet", "lab", "notebook-name: lab");
   CHECK(audit_of(pod_yaml(mounted("8Gi"), metadata) + kOptedInTeam).findings.at(0).fix.commands ==
-        Commands{"kubectl -n team annotate notebook.kubeflow.org/lab shm-injector.io/size=7372Mi "
+        Commands{"kubectl -n team annotate notebook.kubeflow.org/lab shm-injector.io/size=8128Mi "
                  "--overwrite"});
 }
 

@@ -154,7 +154,7 @@ TEST_CASE_METHOD(CrashedPod, "a size that the memory limit lowered needs only a 
   patch("460Mi");
   annotate("size", "8Gi");
   CHECK(advice() ==
-        "The memory limit must grow first, to 9103Mi, since the processes need memory too.\n" +
+        "The memory limit must grow first, to 8448Mi, since the processes need memory too.\n" +
             kRenew + " The new pod gets 8Gi.\n");
 }
 

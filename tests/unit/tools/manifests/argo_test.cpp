@@ -38,6 +38,8 @@ TEST_CASE("Argo's three kinds of template get a volume of their own") {
       injected_spec(workflow("{steps: []}, {" + key + ": {" + body + "}}"))["templates"][1];
   CHECK(size_of_first_volume(step) == "4Gi");
   CHECK(step.at(key).at("volumeMounts") == kShmMount);
+  const json& main = key == "containerSet" ? step.at(key).at("containers")[1] : step.at(key);
+  CHECK(main.at("env") == json::parse(R"([{"name": "JOBLIB_TEMP_FOLDER", "value": "/tmp"}])"));
 }
 
 TEST_CASE("a template that a task or a step holds inline gets a volume too") {
@@ -68,15 +70,15 @@ TEST_CASE("a sidecar shares the volume, and is not given it twice if it mirrors 
   CHECK_FALSE(step.at("sidecars")[1].contains("volumeMounts"));
 }
 
-TEST_CASE("the workflow's unsized volume is capped for each template by its own limit") {
-  const auto step = [](const std::string& limit) {
-    return "{container: {image: i, resources: {limits: {memory: " + limit +
-           "}}, volumeMounts: [{name: s, mountPath: /dev/shm}]}}";
+TEST_CASE("the workflow's volume gets a size for each template that asks, and needs no cap") {
+  const auto step = [](const std::string& annotations) {
+    return "{metadata: {annotations: {" + annotations + "}}, container: {" + kStep +
+           ", volumeMounts: [{name: s, mountPath: /dev/shm}]}}";
   };
-  const json spec = injected_spec(workflow(step("10Gi") + ", " + step("40Gi"),
+  const json spec = injected_spec(workflow(step("shm-injector.io/size: 1Gi") + ", " + step(""),
                                            "volumes: [{name: s, emptyDir: {medium: Memory}}]"));
-  CHECK(size_of_first_volume(spec["templates"][0]) == "9Gi");
-  CHECK(size_of_first_volume(spec["templates"][1]) == "38Gi");
+  CHECK(size_of_first_volume(spec["templates"][0]) == "1Gi");
+  CHECK_FALSE(spec["templates"][1].contains("volumes"));
   CHECK_FALSE(spec["volumes"][0]["emptyDir"].contains("sizeLimit"));
 }
 

@@ -226,8 +226,8 @@ spec:
       medium: Memory)" +
            size_limit + "\n    name: s\n";
   };
-  CHECK(injected(pod("", ""), everything()) == pod("", "\n      sizeLimit: 9Gi"));
-  CHECK(injected(pod("shm-injector.io/size: 3g", "\n      sizeLimit: 1Gi")) ==
+  CHECK(injected(pod("", ""), everything()) == pod("", "\n      sizeLimit: 10168Mi"));
+  CHECK(injected(pod("shm-injector.io/size: 3g", "\n      sizeLimit: 2Gi")) ==
         pod("shm-injector.io/size: 3g", "\n      sizeLimit: 3Gi"));
 }
 

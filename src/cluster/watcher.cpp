@@ -1,4 +1,4 @@
-#include "cluster/object_watcher.h"
+#include "cluster/watcher.h"
 
 #include <utility>
 
@@ -9,12 +9,17 @@ namespace shm_injector::cluster {
 
 using namespace std::chrono_literals;
 
-ObjectWatcher::ObjectWatcher(ApiAccess access, std::string collection, std::string name,
-                             std::function<void()> on_event)
+Watcher::Watcher(ApiAccess access, const std::string& collection, const std::string& name,
+                 std::function<void()> on_event)
+    // RBAC by name allows a watch only with this field selector.
+    : Watcher(std::move(access), [path = collection + "?fieldSelector=metadata.name%3D" + name,
+                                  on_event = std::move(on_event)](ApiClient& client) {
+        client.watch(path, [&](auto /*event*/) { on_event(); });
+      }) {}
+
+Watcher::Watcher(ApiAccess access, std::function<void(ApiClient&)> watch)
     : access_(std::move(access)),
-      collection_(std::move(collection)),
-      name_(std::move(name)),
-      on_event_(std::move(on_event)),
+      watch_(std::move(watch)),
       thread_([this](const std::stop_token& stop) {
         do {
           watch_once();
@@ -22,7 +27,7 @@ ObjectWatcher::ObjectWatcher(ApiAccess access, std::string collection, std::stri
         finished_ = true;
       }) {}
 
-ObjectWatcher::~ObjectWatcher() {
+Watcher::~Watcher() {
   thread_.request_stop();
   // Repeated, since an interrupt that comes just before the call begins does nothing.
   for (; !finished_; std::this_thread::sleep_for(10ms)) {
@@ -31,14 +36,14 @@ ObjectWatcher::~ObjectWatcher() {
   }
 }
 
-void ObjectWatcher::watch_once() {
+void Watcher::watch_once() {
   try {
     const auto client = std::make_shared<ApiClient>(access_);
     {
       const std::scoped_lock lock(mutex_);
       client_ = client;
     }
-    client->watch(collection_, name_, on_event_);
+    watch_(*client);
   } catch (const std::exception& error) {
     log::debug("watch ended", {{"cause", error.what()}});
   }

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+
+#include "cluster/api_client.h"
+
+namespace shm_injector::cluster {
+
+/// Calls `watch` again and again, on a thread of its own and each time with a new connection, for
+/// as long as it lives. What `watch` throws only ends that call.
+class Watcher {
+ public:
+  Watcher(ApiAccess access, std::function<void(ApiClient&)> watch);
+
+  /// Calls `on_event` whenever one object may have changed. Events can be missed, so poll as well.
+  Watcher(ApiAccess access, const std::string& collection, const std::string& name,
+          std::function<void()> on_event);
+  ~Watcher();
+
+ private:
+  void watch_once();
+
+  ApiAccess access_;
+  std::function<void(ApiClient&)> watch_;
+  std::mutex mutex_;
+  std::shared_ptr<ApiClient> client_;
+  std::atomic<bool> finished_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace shm_injector::cluster

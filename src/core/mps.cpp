@@ -1,0 +1,95 @@
+#include "shm_injector/mps.h"
+
+#include <algorithm>
+
+#include "shm_injector/text.h"
+
+namespace shm_injector::mps {
+namespace {
+
+/// The most that any one container asks for.
+std::int64_t most_asked(const Workload& workload, std::string_view resource) {
+  std::int64_t most = 0;
+  for (const Container& container : workload.containers) {
+    const auto asked = container.extended_resources.find(resource);
+    if (asked != container.extended_resources.end()) most = std::max(most, asked->second);
+  }
+  return most;
+}
+
+/// A pod can wait until a node has started, recovered or been uncordoned, and land there then.
+bool keeps_pods_away(const Taint& taint) {
+  static const std::vector<std::string> passing = {
+      "node.kubernetes.io/*", "*.cloudprovider.kubernetes.io/*",
+      "karpenter.sh/*",       "*ClusterAutoscaler",
+      "*not-ready*",          "*startup*",
+      "readiness.k8s.io/*"};
+  return taint.effect != "PreferNoSchedule" && !any_glob_matches(passing, taint.key);
+}
+
+bool tolerates(const Placement& placement, const Taint& taint) {
+  return std::ranges::any_of(placement.tolerations, [&](const Toleration& toleration) {
+    return (toleration.key.empty() || toleration.key == taint.key) &&
+           (!toleration.value || toleration.value == taint.value) &&
+           (toleration.effect.empty() || toleration.effect == taint.effect);
+  });
+}
+
+}  // namespace
+
+bool could_serve(const Workload& workload) {
+  return std::max(most_asked(workload, kResources[0]), most_asked(workload, kResources[1])) == 1;
+}
+
+void Nodes::put(Node node) {
+  erase(node.name);
+  std::erase_if(node.taints, std::not_fn(keeps_pods_away));
+  // A node has none while its device plugin starts.
+  if (node.resources.empty()) node.resources.assign_range(kResources);
+  Stored stored{.taints = std::move(node.taints), .resources = std::move(node.resources)};
+  stored.labels.reserve(node.labels.size());
+  for (const auto& label : node.labels) {
+    ++stored.labels.emplace_back(label_uses_.try_emplace(label).first)->second;
+  }
+  nodes_.emplace(std::move(node.name), std::move(stored));
+}
+
+void Nodes::erase(std::string_view name) {
+  const auto node = nodes_.find(name);
+  if (node == nodes_.end()) return;
+  for (const auto label : node->second.labels) {
+    if (--label->second == 0) label_uses_.erase(label);
+  }
+  nodes_.erase(node);
+}
+
+bool Nodes::Stored::meets(const LabelSelector& selector, std::string_view name) const {
+  const auto key_of = [](auto label) -> const std::string& { return label->first.first; };
+  return std::ranges::all_of(selector.requirements, [&](const LabelRequirement& requirement) {
+    if (requirement.key == "metadata.name") return requirement.holds_for(name);
+    const auto found = std::ranges::equal_range(labels, requirement.key, {}, key_of);
+    return found.empty() ? requirement.holds_for({})
+                         : requirement.holds_for(found.front()->first.second);
+  });
+}
+
+std::string Nodes::find_for(const Workload& workload) const {
+  if (nodes_.empty() || !could_serve(workload)) return "";
+  const Placement& placement = workload.placement;
+  if (!placement.node_name.empty()) {
+    return nodes_.contains(placement.node_name) ? placement.node_name : "";
+  }
+  for (const auto& [name, node] : nodes_) {
+    const auto is_asked_for = [&](auto resource) { return most_asked(workload, resource) > 0; };
+    const auto is_tolerated = [&](const Taint& taint) { return tolerates(placement, taint); };
+    const auto is_met = [&](const LabelSelector& term) { return node.meets(term, name); };
+    if (std::ranges::all_of(node.taints, is_tolerated) && is_met(placement.node_selector) &&
+        (placement.terms.empty() || std::ranges::any_of(placement.terms, is_met)) &&
+        std::ranges::any_of(node.resources, is_asked_for)) {
+      return name;
+    }
+  }
+  return "";
+}
+
+}  // namespace shm_injector::mps

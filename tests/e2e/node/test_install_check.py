@@ -1,0 +1,58 @@
+"""`helm install` and `helm upgrade` fail if the API server cannot call the new replicas."""
+
+import contextlib
+
+from harness.helm import HELM_3, HELM_4
+from harness.node import RunningRelease
+
+ONE = {"replicaCount": 1}
+FAILED_CALL = 'failed calling webhook "install-check.shm-injector.io"'
+# The schema lets this through, and the binary does not.
+REFUSED = {"config": {"size": {"min": "2Gi", "max": "1Gi"}}, "installCheck": {"timeoutSeconds": 1}}
+
+
+@contextlib.contextmanager
+def firewall(cluster, port):
+    """Drops what the node, and so its API server, sends to this port of any pod."""
+    rule = f"OUTPUT --destination 10.244.0.0/24 --protocol tcp --dport {port} --jump DROP".split()
+    cluster.run("iptables", "--wait", "--insert", *rule)
+    try:
+        yield
+    finally:
+        cluster.run("iptables", "--wait", "--delete", *rule)
+
+
+def failure_of(action, values, *flags):
+    result = action(ONE | values, *flags, check=False)
+    assert result.returncode != 0, result.stdout
+    return result.stdout + result.stderr
+
+
+def test_an_install_behind_a_firewall_fails_and_the_next_upgrade_passes(cluster):
+    blocked = {"ports": {"webhook": 9443}}
+    with RunningRelease(cluster, helm=HELM_3, checked=True) as release:
+        with firewall(cluster, 9443):
+            assert FAILED_CALL in failure_of(release.install, blocked)
+            assert release.try_pod() is None
+            release.kubectl("create", "configmap", "not-ours")
+
+        release.upgrade(ONE | blocked, "--wait")
+        assert release.try_pod() == "512Mi"
+        hooks = "--selector=app.kubernetes.io/name=shm-injector-install-check"
+        assert release.kubectl("get", "jobs,configmaps", hooks).stdout == ""
+
+
+def test_old_replicas_cannot_answer_for_new_ones(cluster):
+    with RunningRelease(cluster, helm=HELM_4, checked=True) as release:
+        release.install(ONE)
+        # This and the check leave the API server with open connections to the old replica.
+        assert release.try_pod() == "512Mi"
+        with firewall(cluster, 9443):
+            assert FAILED_CALL in failure_of(release.upgrade, {"ports": {"webhook": 9443}})
+
+        assert "old replicas still serve" in failure_of(release.upgrade, REFUSED)
+
+
+def test_an_install_whose_replicas_never_start_fails_with_the_api_server_s_error(cluster):
+    with RunningRelease(cluster, checked=True) as release:
+        assert FAILED_CALL in failure_of(release.install, REFUSED)
