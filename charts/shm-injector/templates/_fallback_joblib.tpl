@@ -68,7 +68,7 @@ settings' expressions. Each list has an item for each container.
     !variables.isAsked && variables.unheld > 2000000000 && variables.min <= 2000000000
     && !variables.accelerators.exists(count, count > 0)
     && variables.everyContainer.exists(i, c, variables.lacksVariable[i] && !variables.isFolderSafe[i]
-      && variables.shmVolumes[i] in ['', variables.shmVolumes[variables.main]]
+      && (variables.shmVolumes[i] == '' || variables.shmVolumes[i] == variables.shmVolumes[variables.main])
       && (c.?image.orValue('') == variables.everyContainer[variables.main].?image.orValue('')
         || quantity(c.?resources.?limits.?memory.orValue('0')).isGreaterThan(quantity('1Gi'))))
 {{- end -}}

@@ -11,11 +11,15 @@ spec:
     volumeMounts:
     - name: dshm
       mountPath: /dev/shm
+    env:
+    - name: JOBLIB_TEMP_FOLDER
+      value: /tmp
   containers:
   - name: train   # the café model
     image: "example.com/train"
     env:
     - {name: VERBOSE, value: "on"}
+    - {name: JOBLIB_TEMP_FOLDER, value: /tmp}
     resources:
       limits:
         memory: 8Gi
@@ -81,7 +85,7 @@ spec:
         - name: shm
           emptyDir:
             medium: Memory # as the form wrote it
-            sizeLimit: 9Gi
+            sizeLimit: 10168Mi
 ---
 apiVersion: apps/v1
 kind: DaemonSet
@@ -111,6 +115,9 @@ items:
               volumeMounts:
                 - name: dshm
                   mountPath: /dev/shm
+              env:
+                - name: JOBLIB_TEMP_FOLDER
+                  value: /tmp
           volumes:
             - name: dshm
               emptyDir:
@@ -139,3 +146,6 @@ spec:
               volumeMounts:
                 - name: dshm
                   mountPath: /dev/shm
+              env:
+                - name: JOBLIB_TEMP_FOLDER
+                  value: /tmp

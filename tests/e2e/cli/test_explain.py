@@ -8,6 +8,8 @@ from harness import BINARY
 from harness.manifests import SAMPLE, explain, inject, run
 from harness.objects import notebook, pod
 
+COMPANIONS = "JOBLIB_TEMP_FOLDER=/tmp and the annotation backup.velero.io/backup-volumes-excludes"
+
 
 def test_the_table_has_a_row_for_each_workload():
     table = run("explain", "-", stdin=SAMPLE)[0].decode()
@@ -16,7 +18,7 @@ def test_the_table_has_a_row_for_each_workload():
     assert [row[1:5] for row in rows[1:]] == [
         ["Pod/plain", "4Gi", "train", "added"],
         ["Deployment/wide", "614Mi", "serve", "added"],
-        ["StatefulSet/uncapped", "9Gi", "lab", "capped"],
+        ["StatefulSet/uncapped", "10168Mi", "lab", "capped"],
         ["DaemonSet/not-ml", "-", "-", "not-ml"],
         ["Job/listed", "3Gi", "train", "added"],
         ["CronJob/nightly", "16Gi", "train", "added"],
@@ -38,7 +40,7 @@ def test_the_json_form_is_stable():
         "reason": "added",
         "matched": None,
         "message": '50% of the 8Gi memory limit of container "train"',
-        "alsoAdded": "JOBLIB_TEMP_FOLDER=/tmp",
+        "alsoAdded": COMPANIONS,
         "warnings": [],
         "notes": [],
     }
@@ -79,8 +81,8 @@ def test_a_terminal_gets_colour(no_color, coloured):
 
 
 @pytest.mark.parametrize("make", [pod, notebook])
-def test_it_shows_the_variable_that_inject_does_not_write(make):
+def test_it_shows_the_variable_that_inject_writes_too(make):
     manifest = json.dumps(make()).encode()
-    assert explain(manifest)[0]["alsoAdded"] == "JOBLIB_TEMP_FOLDER=/tmp"
+    assert explain(manifest)[0]["alsoAdded"] == COMPANIONS
     assert b"adds JOBLIB_TEMP_FOLDER=/tmp" in run("explain", "-", stdin=manifest)[0]
-    assert b"JOBLIB" not in inject(manifest)
+    assert b"JOBLIB_TEMP_FOLDER" in inject(manifest)

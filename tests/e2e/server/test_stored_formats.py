@@ -1,4 +1,4 @@
-"""What versions 0.1.0 and 0.2.0 stored still means the same. The Secret has a unit test."""
+"""What earlier versions stored still means the same. The Secret has a unit test."""
 
 import json
 
@@ -18,13 +18,17 @@ def cases(name):
 @pytest.mark.parametrize("case", cases("decisions.json"), ids=lambda case: case["shows"])
 def test_the_configuration_gives_the_same_decisions(case):
     (row,) = explain(json.dumps(case["pod"]).encode(), "--config", STORED / "config.yaml")
-    assert [row["reason"], row["size"]] == case["decision"]
+    # The setting still gives the ceiling, which has since risen.
+    assert [row["reason"], row["size"]] == [
+        {"7372Mi": "8128Mi"}.get(x, x) for x in case["decision"]
+    ]
     assert any("report mode" in note for note in row["notes"]) == (case["shows"] == "mode")
 
 
 @pytest.mark.parametrize("case", cases("applied.json"), ids=lambda case: case["verb"])
 def test_the_applied_annotation_still_marks_our_size(webhook, case):
-    assert "patch" not in webhook.answer(review(case["stored"]))
+    untouched = review(case["stored"], operation="UPDATE", oldObject=case["stored"])
+    assert "/spec" not in json.dumps(webhook.answer(untouched).get("patch"))
     applied_again = review(case["written"], operation="UPDATE", oldObject=case["stored"])
     assert case["size"] in json.dumps(webhook.answer(applied_again)["patch"][0])
 
@@ -33,6 +37,12 @@ def test_the_applied_annotation_still_marks_our_size(webhook, case):
 def test_the_later_keys_give_the_same_decisions(case):
     (row,) = explain(json.dumps(case["pod"]).encode(), "--config", STORED / "0.2.0/config.yaml")
     assert [row["reason"], row["size"]] == case["decision"]
+
+
+@pytest.mark.parametrize("case", cases("0.3.0/decisions.json"), ids=lambda case: case["shows"])
+def test_the_keys_of_0_3_0_give_the_same_decisions(case):
+    (row,) = explain(json.dumps(case["pod"]).encode(), "--config", STORED / "0.3.0/config.yaml")
+    assert [row["reason"], row["size"], row["alsoAdded"]] == case["decision"]
 
 
 def test_the_size_that_waits_in_a_notebook_still_applies_when_it_stops(webhook):
@@ -44,6 +54,6 @@ def test_the_size_that_waits_in_a_notebook_still_applies_when_it_stops(webhook):
 
 
 def test_a_pod_of_the_fallback_policy_is_still_known_and_needs_nothing(webhook):
-    assert "patch" not in webhook.answer(review(cases("0.2.0/fallback-pod.json")))
+    assert "/spec" not in json.dumps(webhook.answer(review(cases("0.2.0/fallback-pod.json"))))
     report = audit("-f", STORED / "0.2.0/fallback-pod.json")
     assert (report["fallbackPods"], report["findings"]) == (1, [])

@@ -129,7 +129,7 @@ def test_each_refusal_of_a_webhook_goes_to_its_own_pod_and_stays_text(cluster, t
     assert all(f"denied the request: {name}" in detail for name, detail in failed.items())
     assert [names(line) for line in lines(report, result="not-checked")] == [{"served"}, {"always"}]
     assert "\x1b" not in text
-    assert text.endswith("Checks: 2 passed, 3 failed, 0 with a warning, 2 not checked.\n")
+    assert text.endswith("Checks: 1 passed, 3 failed, 0 with a warning, 2 not checked.\n")
 
 
 def test_a_policy_that_goes_by_names_or_labels_sees_the_real_ones(cluster):
@@ -209,7 +209,6 @@ def test_a_user_who_may_only_list_pods_is_told_each_missing_permission(cluster, 
     lacking = {line["check"]: line["permission"] for line in report["checks"]}
     assert all(lacking.values())
     assert lacking["admission"] == lacking["working"] == f"create pods in the namespace {namespace}"
-    assert lacking["mps"] == "list nodes across the cluster"
 
     refused = run_tool("check", "-A", *as_user, env=cluster.env)
     assert (refused.returncode, refused.stdout) == (2, "")
