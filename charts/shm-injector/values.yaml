@@ -36,8 +36,8 @@ webhook:
   # The webhook is called only for the Pods and Notebooks that meet these CEL conditions. They need
   # Kubernetes 1.28.
   matchConditions: []
-  # Whether to patch Kubeflow Notebooks. If this is false, only their Pods are patched. The Notebook
-  # CRD does not have to exist.
+  # Whether the webhook sees Kubeflow Notebooks as well as their Pods; see docs/notebooks.md. The
+  # Notebook CRD does not have to exist.
   notebooks: true
   # Annotations for the MutatingWebhookConfiguration.
   annotations: {}

@@ -1,4 +1,4 @@
-# A Kubeflow Notebook needs no label. It gets half of its memory limit: 4Gi.
+# A Kubeflow Notebook needs no label. Its Pod gets half of its memory limit: 4Gi.
 apiVersion: kubeflow.org/v1
 kind: Notebook
 metadata:

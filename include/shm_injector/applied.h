@@ -26,6 +26,8 @@ struct Applied {
 
   /// Whether this names `candidate`, and that still has the size we gave it.
   [[nodiscard]] bool describes(const Volume& candidate) const;
+  /// The volume that this describes, or null.
+  [[nodiscard]] const Volume* find_in(const Workload& workload) const;
 };
 
 }  // namespace shm_injector

@@ -25,7 +25,7 @@ struct VolumeAddition {
 
 struct SizeChange {
   std::size_t volume = 0;  ///< Index into Workload::volumes.
-  Bytes size = 0;
+  Bytes size = 0;          ///< Zero takes the sizeLimit out.
   std::string verbatim;
 };
 
@@ -43,7 +43,7 @@ struct VariableAddition {
   std::string value;
 };
 
-/// Everything we can do to a workload. Nothing is ever removed.
+/// Everything we can do to a workload.
 struct Changes {
   std::optional<VolumeAddition> volume;
   std::optional<SizeChange> size;
@@ -51,8 +51,15 @@ struct Changes {
   StringMap annotations;
   std::vector<VariableAddition> variables;
 
+  // Only a Notebook gets these.
+  /// Volumes of ours, with their mounts. Every index above counts without them.
+  std::vector<std::string> removed_volumes;
+  std::vector<std::string_view> removed_annotations;
+  std::optional<VolumeAddition> note;  ///< See core/notebook_keys.h.
+
   [[nodiscard]] bool empty() const {
-    return !volume && !size && mounts.empty() && annotations.empty() && variables.empty();
+    return !volume && !size && mounts.empty() && annotations.empty() && variables.empty() &&
+           removed_volumes.empty() && removed_annotations.empty() && !note;
   }
 };
 
@@ -91,6 +98,9 @@ std::string describe_companions(const Changes& changes);
 
 /// Judges an in-place resize of a Pod. It may warn, but never has changes: a volume cannot follow.
 Decision decide_resize(const Workload& before, const Workload& after, const Rules& rules);
+
+/// Only a Notebook that asks gets a change in its spec. Any other is left to its Pod.
+Decision decide_new_notebook(const Workload& notebook, const Rules& rules);
 
 /// Decides for an update of a Notebook, without ever causing a restart: afresh if the notebook is
 /// stopped or its memory limit changes, and otherwise only putting back what the update dropped.

@@ -3,8 +3,8 @@
 #include <array>
 #include <string_view>
 
-/// Our labels, annotations and names. No key may contain "notebook" or "kubectl": Kubeflow does not
-/// copy such annotations from a Notebook to its Pod.
+/// Our labels, annotations and names. Kubeflow does not copy an annotation from a Notebook to its
+/// Pod if the key contains "notebook" or "kubectl".
 namespace shm_injector::keys {
 
 inline constexpr std::string_view kPrefix = "shm-injector.io/";
@@ -17,6 +17,8 @@ inline constexpr std::string_view kReason = "shm-injector.io/reason";
 /// On a Notebook in which we replaced a sizeLimit, so that its manifest may hold another. The value
 /// is the size that waits for the next stop, or else "unknown".
 inline constexpr std::string_view kManifestSize = "shm-injector.io/manifest-size";
+/// On a Notebook: which of our keys it was created with, and so which its Pods are still given.
+inline constexpr std::string_view kPodInherits = "shm-injector.io/notebook-pod-inherits";
 /// Written by the chart's fallback policy, on a pod that it patched in the webhook's place.
 inline constexpr std::string_view kFallback = "shm-injector.io/fallback";
 /// The volumes that Velero's file-system backup skips, with commas and no spaces.

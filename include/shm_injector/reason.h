@@ -12,6 +12,8 @@ enum class Reason : std::uint8_t {
   kResized,
   kMounted,
   kRestored,
+  kTakenBack,
+  kLeftToPod,
   kUpToDate,
   kNotebookRunning,
   kNotMl,

@@ -14,6 +14,7 @@ inline constexpr Bytes kRuntimeDefaultSize = 64 * kMi;
 struct Sizing {
   Bytes size = 0;  ///< Whole MiB. Zero if the limit leaves no room.
   bool from_annotation = false;
+  bool is_held = false;  ///< It was lowered to keep joblib on disk.
   std::string sentence;
   /// Set if the size annotation was lowered.
   std::optional<std::string> warning;

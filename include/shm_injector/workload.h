@@ -60,6 +60,9 @@ struct Volume {
   std::string verbatim_size_limit;
   bool read_only = false;   ///< Whatever its mounts say, as a ConfigMap is.
   bool is_bounded = false;  ///< It is an emptyDir with a sizeLimit, or one in memory.
+
+  /// The sizeLimit as it was written, which a controller may compare as text.
+  [[nodiscard]] std::string size_text() const;
 };
 
 /// An empty key stands for every key, and an empty effect for every effect.
@@ -99,7 +102,8 @@ struct Workload {
   std::optional<Bytes> pod_memory_limit;
   std::vector<Container> containers;  ///< Init containers first.
   std::vector<Volume> volumes;
-  bool made_by_apply = false;  ///< From a manifest that may well be applied again.
+  bool made_by_apply = false;         ///< From a manifest that may well be applied again.
+  bool manifest_has_applied = false;  ///< A Notebook's manifest holds `applied`, as an export does.
   std::optional<Bytes> pod_memory_request;
   std::optional<Bytes> crio_size;  ///< What CRI-O's annotation asks for, if that is a valid size.
   std::string runtime_class;
@@ -117,6 +121,9 @@ struct Workload {
 
   /// Our volume: a Memory emptyDir with our name that some container mounts at /dev/shm. Or null.
   [[nodiscard]] const Volume* our_volume() const;
+
+  /// Their mounts go with them.
+  void remove_volumes(const std::vector<std::string>& names);
 };
 
 /// Whether the name is "shm-injector", with or without a number after it.

@@ -17,6 +17,7 @@ std::string_view code_of(Remedy remedy) {
     case Remedy::kRecreatePod: return "recreate-pod";
     case Remedy::kMoveJoblibFolder: return "move-joblib-folder";
     case Remedy::kAvoidHugePages: return "avoid-huge-pages";
+    case Remedy::kKeepOneVolume: return "keep-one-volume";
     case Remedy::kClearAtStart: return "clear-at-start";
     case Remedy::kRaiseLimitRange: return "raise-limit-range";
   }

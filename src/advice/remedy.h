@@ -19,6 +19,7 @@ enum class Remedy : std::uint8_t {
   kAvoidHugePages,
   kClearAtStart,
   kRaiseLimitRange,
+  kKeepOneVolume,
 };
 
 /// The stable code of the JSON output.

@@ -40,6 +40,11 @@ std::string Applied::text() const {
          format_quantity(size);
 }
 
+const Volume* Applied::find_in(const Workload& workload) const {
+  const Volume* named = workload.find_volume(volume);
+  return named != nullptr && describes(*named) ? named : nullptr;
+}
+
 bool Applied::describes(const Volume& candidate) const {
   return candidate.name == volume && candidate.size_limit == size;
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/annotate.h"
+#include "core/notebook_keys.h"
 #include "core/volume_state.h"
 #include "core/warnings.h"
 #include "shm_injector/applied.h"
@@ -107,7 +108,7 @@ class VolumePlanner {
   void size_memory_volume(const Volume& volume, MadeBy made_by) {
     decision_.size = volume.size_limit;
     const SizedBy sized_by = who_sized(volume, applied_);
-    if (sized_by != SizedBy::kNobody && is_notebook_pod()) {
+    if (sized_by != SizedBy::kNobody && is_notebook_pod(workload_)) {
       return keep_notebooks_size(volume, made_by, sized_by);
     }
     if (sizing_.from_annotation) return work_out_again(volume, sized_by);
@@ -137,14 +138,13 @@ class VolumePlanner {
   }
 
   /// Such a Pod's annotations date from the day its StatefulSet was made, but its spec is current.
-  [[nodiscard]] bool is_notebook_pod() const {
-    return workload_.kind == WorkloadKind::kPod && workload_.label(kubeflow::kNotebookName);
-  }
-
   void keep_notebooks_size(const Volume& volume, MadeBy made_by, SizedBy sized_by) {
     const bool is_ours = made_by == MadeBy::kWebhook;
-    // A LimitRange may have given the Pod a limit that its Notebook lacks.
-    if (is_ours && limit_ && volume.size_limit > size_ceiling(*limit_)) {
+    // A PodDefault or a LimitRange may have given the Pod what its Notebook lacks.
+    if (is_ours && sized_by == SizedBy::kOurAddition && sizing_.is_held &&
+        volume.size_limit > sizing_.size) {
+      resize(volume, Verb::kAdded, sizing_.size, sizing_.sentence);
+    } else if (is_ours && limit_ && volume.size_limit > size_ceiling(*limit_)) {
       resize(volume, Verb::kAdded, size_ceiling(*limit_), ceiling_sentence());
     } else if (is_ours || is_our_size(sized_by)) {
       conclude(Reason::kUpToDate, "the size was decided for the Notebook");
@@ -223,16 +223,10 @@ class VolumePlanner {
       conclude(Reason::kUpToDate, sentence);
     } else {
       decision_.changes.size = {.volume = workload_.index_of(volume), .size = size};
-      StringMap annotations;
-      // The verb "resized" says as much by itself.
-      if (volume.size_limit && workload_.kind == WorkloadKind::kNotebook &&
-          verb != Verb::kResized) {
-        annotations.emplace(keys::kManifestSize, kUnknownSize);
-      }
       if (marking_.annotate)
         warnings::about_applying_again(workload_, volume, size, decision_.warnings);
       grant(verb == Verb::kCapped ? Reason::kCapped : Reason::kResized,
-            {.verb = verb, .volume = volume.name, .size = size}, sentence, std::move(annotations));
+            {.verb = verb, .volume = volume.name, .size = size}, sentence);
     }
   }
 
@@ -260,14 +254,14 @@ class VolumePlanner {
     return "the most that is safe under " + describe_limit(workload_, main_);
   }
 
-  void grant(Reason reason, const Applied& applied, const std::string& sentence,
-             StringMap annotations = {}) {
+  void grant(Reason reason, const Applied& applied, const std::string& sentence) {
     conclude(reason, sentence);
     decision_.size = applied.size;
     if (!marking_.annotate) return;
-    annotations.emplace(keys::kApplied, applied.text());
-    annotations.emplace(keys::kReason, sentence);
-    annotate(workload_, std::move(annotations), decision_.changes);
+    annotate(
+        workload_,
+        {{std::string(keys::kApplied), applied.text()}, {std::string(keys::kReason), sentence}},
+        decision_.changes);
   }
 
   void conclude(Reason reason, std::string sentence) {

@@ -1,17 +1,12 @@
 #include <algorithm>
 
-#include "shm_injector/keys.h"
+#include "core/notebook_keys.h"
 #include "shm_injector/mps.h"
 #include "shm_injector/selection.h"
 #include "shm_injector/text.h"
 
 namespace shm_injector {
 namespace {
-
-bool is_opted_out(const Workload& workload) {
-  return reads_as(workload.label(keys::kInject).value_or(""), "false") ||
-         reads_as(workload.annotation(keys::kInject).value_or(""), "false");
-}
 
 /// Whether the pod names a label's value for its nodes, even as one choice among several.
 bool asks_for_nodes(const Workload& workload, auto with_label) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/annotate.h"
+#include "core/notebook_keys.h"
 #include "core/volume_state.h"
 #include "shm_injector/selection.h"
 #include "shm_injector/sizing.h"
@@ -47,9 +48,18 @@ enum class Fate : std::uint8_t {
   kGivenUp,        ///< The author has removed or replaced it on purpose.
 };
 
+/// Whether the notebook's manifest may hold a sizeLimit other than the one that it has. An update
+/// with another size is then no sign that its author wants a change.
+bool may_differ_from_manifest(const Workload& notebook) {
+  const auto applied = Applied::of(notebook);
+  return notebook.annotation(keys::kManifestSize) || lacks_room_for_annotations(notebook) ||
+         (applied && applied->verb == Applied::Verb::kResized &&
+          applied->find_in(notebook) != nullptr);
+}
+
 bool drops_our_size(const Workload& before, const Workload& after, const Volume& managed,
                     const Volume& kept) {
-  if (!managed.size_limit || kept.size_limit == managed.size_limit) return false;
+  if (kept.size_limit == managed.size_limit) return false;
   if (may_differ_from_manifest(before)) return true;
   // A manifest exported from the cluster holds an earlier size of ours, with its own `applied`.
   return is_our_size(who_sized(managed, Applied::of(before))) &&
@@ -71,74 +81,43 @@ bool is_mounted(const Workload& workload, const std::string& volume) {
   });
 }
 
-VolumeAddition put_back(const Volume& volume, const Workload& before, const Workload& after) {
-  return {.position = std::min(before.index_of(volume), after.volumes.size()),
+VolumeAddition put_back(const Volume& volume, const Workload& before) {
+  return {.position = before.index_of(volume),
           .name = volume.name,
           .size = volume.size_limit.value_or(0),
           .verbatim = volume.verbatim};
 }
 
-/// Keeps the size of a running notebook, and notes an author's other size for the next stop.
+/// Our volume if an update has dropped all its mounts and not the list of volumes, or null.
+const Volume* find_unmounted_volume(const Workload& notebook) {
+  const auto applied = Applied::of(notebook);
+  const Volume* volume = applied ? applied->find_in(notebook) : nullptr;
+  const bool is_ours = volume != nullptr && applied->verb == Applied::Verb::kAdded;
+  return is_ours && !is_mounted(notebook, volume->name) ? volume : nullptr;
+}
+
+/// Notes the size that the update wanted for `kept`, which the next stop applies.
 void put_size_off(const Workload& before, const Workload& after, const Volume& kept,
                   bool is_asked_for, StringMap& record, Decision& decision) {
-  const bool is_authors = !is_asked_for && who_sized(kept, Applied::of(after)) == SizedBy::kAuthor;
-  if (!is_authors && !before.annotation(keys::kManifestSize)) return;
-  const auto waiting = is_authors ? format_quantity(*kept.size_limit) : std::string(kUnknownSize);
+  const SizedBy sized_by = who_sized(kept, Applied::of(after));
+  const auto mark = before.annotation(keys::kManifestSize);
+  if (is_our_size(sized_by) || (!mark && sized_by == SizedBy::kNobody)) return;
+  const auto waiting = kept.size_limit ? kept.size_text() : "none";
   record[std::string(keys::kManifestSize)] = waiting;
-  if (!is_authors || before.annotation(keys::kManifestSize) == waiting) return;
-  decision.warnings.push_back(std::format(
-      "sizeLimit {} applies {}", describe_size(*kept.size_limit),
-      lacks_room_for_annotations(after) ? "only if it is set while this notebook is stopped"
-                                        : "at the next stop and start of this notebook"));
+  if (!kept.size_limit || is_asked_for || mark == waiting) return;
+  const auto size = "sizeLimit " + describe_size(*kept.size_limit);
+  decision.warnings.push_back(lacks_room_for_annotations(after)
+                                  ? size +
+                                        " applies only if it is set while this notebook is stopped"
+                                  : waits_for_a_stop(size));
 }
 
-}  // namespace
-
-const Volume* find_unmounted_volume(const Workload& notebook) {
-  const auto looks_like_ours = [](const Volume& volume) {
-    return volume.kind == VolumeKind::kMemoryEmptyDir && is_our_volume_name(volume.name);
-  };
-  // We add one volume at most, so an author made any further one.
-  if (std::ranges::count_if(notebook.volumes, looks_like_ours) != 1) return nullptr;
-  const Volume& volume = *std::ranges::find_if(notebook.volumes, looks_like_ours);
-  return is_mounted(notebook, volume.name) ? nullptr : &volume;
-}
-
-const Volume* find_managed_volume(const Workload& notebook, const Rules& rules) {
-  if (const Volume* ours = notebook.our_volume()) return ours;
-  const auto applied = Applied::of(notebook);
-  const Volume* volume = applied ? notebook.find_volume(applied->volume) : nullptr;
-  if (volume == nullptr || !applied->describes(*volume)) {
-    const Container* main = find_main_container(notebook, rules);
-    const Mount* mount =
-        main != nullptr && may_differ_from_manifest(notebook) ? main->shm_mount() : nullptr;
-    volume = mount != nullptr ? notebook.find_volume(mount->volume) : nullptr;
-  }
-  return volume != nullptr && volume->kind == VolumeKind::kMemoryEmptyDir ? volume : nullptr;
-}
-
-bool may_differ_from_manifest(const Workload& notebook) {
-  if (notebook.annotation(keys::kManifestSize) || lacks_room_for_annotations(notebook)) return true;
-  const auto applied = Applied::of(notebook);
-  const Volume* volume = applied ? notebook.find_volume(applied->volume) : nullptr;
-  return volume != nullptr && who_sized(*volume, applied) == SizedBy::kOurResize;
-}
-
-StringMap record_of(const Workload& notebook) {
-  StringMap record;
-  if (!notebook.annotation(keys::kApplied)) return record;
-  for (const auto key : {keys::kApplied, keys::kReason}) {
-    if (const auto value = notebook.annotation(key)) record.emplace(key, *value);
-  }
-  return record;
-}
-
-void restore(const Workload& before, const Workload& after, const Container& main,
-             const Rules& rules, Decision& decision) {
+void restore_shm(const Workload& before, const Workload& after, const Container& main,
+                 const Rules& rules, Decision& decision) {
   Changes& changes = decision.changes;
   if (const Volume* orphan = find_unmounted_volume(before);
       orphan != nullptr && after.find_volume(orphan->name) == nullptr) {
-    changes.volume = put_back(*orphan, before, after);
+    changes.volume = put_back(*orphan, before);
   }
   const Volume* managed = find_managed_volume(before, rules);
   if (managed == nullptr) return;
@@ -158,16 +137,64 @@ void restore(const Workload& before, const Workload& after, const Container& mai
   }
   const Volume* kept = after.find_volume(managed->name);
   if (fate == Fate::kVolumeDropped) {
-    changes.volume = put_back(*managed, before, after);
+    changes.volume = put_back(*managed, before);
   } else if (fate == Fate::kSizeDropped) {
     changes.size = {.volume = after.index_of(*kept),
-                    .size = *managed->size_limit,
+                    .size = managed->size_limit.value_or(0),
                     .verbatim = managed->verbatim_size_limit};
     put_size_off(before, after, *kept, work_out_size(after, main, rules).from_annotation, record,
                  decision);
   }
   decision.size = fate == Fate::kKept ? kept->size_limit : managed->size_limit;
   if (decision.size == managed->size_limit) annotate(after, std::move(record), changes);
+}
+
+}  // namespace
+
+std::string waits_for_a_stop(std::string_view what) {
+  return std::format("{} applies at the next stop and start of this notebook", what);
+}
+
+const Volume* find_managed_volume(const Workload& notebook, const Rules& rules) {
+  if (const Volume* ours = notebook.our_volume()) return ours;
+  const auto applied = Applied::of(notebook);
+  const Volume* volume = applied ? applied->find_in(notebook) : nullptr;
+  if (volume == nullptr) {
+    const Container* main = find_main_container(notebook, rules);
+    const Mount* mount =
+        main != nullptr && may_differ_from_manifest(notebook) ? main->shm_mount() : nullptr;
+    volume = mount != nullptr ? notebook.find_volume(mount->volume) : nullptr;
+  }
+  return volume != nullptr && volume->kind == VolumeKind::kMemoryEmptyDir ? volume : nullptr;
+}
+
+StringMap record_of(const Workload& notebook) {
+  StringMap record;
+  if (!notebook.annotation(keys::kApplied)) return record;
+  for (const auto key : {keys::kApplied, keys::kReason}) {
+    if (const auto value = notebook.annotation(key)) record.emplace(key, *value);
+  }
+  return record;
+}
+
+void restore(const Workload& before, const Workload& after, const Rules& rules,
+             Decision& decision) {
+  Changes& changes = decision.changes;
+  // A manifest that was exported from the cluster may hold what we have since taken out.
+  const auto applied = Applied::of(after);
+  const bool has_added = applied && applied->verb == Applied::Verb::kAdded;
+  for (const Volume* ours : {find_note(after), has_added ? applied->find_in(after) : nullptr}) {
+    if (ours != nullptr && before.find_volume(ours->name) == nullptr) {
+      changes.removed_volumes.push_back(ours->name);
+    }
+  }
+  if (const Volume* note = find_note(before);
+      note != nullptr && after.find_volume(note->name) == nullptr) {
+    changes.note = put_back(*note, before);
+  }
+  Workload rest = after;
+  rest.remove_volumes(changes.removed_volumes);
+  restore_shm(before, rest, *find_main_container(rest, rules), rules, decision);
 }
 
 }  // namespace shm_injector

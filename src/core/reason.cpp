@@ -11,6 +11,8 @@ std::string_view reason_code(Reason reason) {
     case Reason::kResized: return "resized";
     case Reason::kMounted: return "mounted";
     case Reason::kRestored: return "restored";
+    case Reason::kTakenBack: return "taken-back";
+    case Reason::kLeftToPod: return "left-to-pod";
     case Reason::kUpToDate: return "up-to-date";
     case Reason::kNotebookRunning: return "notebook-running";
     case Reason::kNotMl: return "not-ml";

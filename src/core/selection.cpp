@@ -53,11 +53,13 @@ bool mounts_memory_at_shm(const Workload& workload) {
 
 }  // namespace
 
+bool asks_for_volume(const Workload& workload) {
+  return reads_as(workload.label(keys::kWorkload).value_or(""), "ml") ||
+         workload.annotation(keys::kSize);
+}
+
 Match find_match(const Workload& workload, const Rules& rules) {
-  if (reads_as(workload.label(keys::kWorkload).value_or(""), "ml") ||
-      workload.annotation(keys::kSize)) {
-    return "";
-  }
+  if (asks_for_volume(workload)) return "";
   if (auto match = match_labels(workload, rules.match)) return match;
   if (auto match = match_accelerator(workload, rules)) return match;
   if (auto match = match_image(workload, rules.match)) return match;

@@ -4,6 +4,7 @@
 #include <format>
 #include <limits>
 
+#include "core/notebook_keys.h"
 #include "core/size_annotation.h"
 #include "shm_injector/joblib.h"
 #include "shm_injector/keys.h"
@@ -65,7 +66,7 @@ Sizing derive(const Workload& workload, const Container& main, const Rules& rule
 
 Sizing work_out_size(const Workload& workload, const Container& main, const Rules& rules) {
   const auto limit = workload.memory_limit_of(main);
-  const auto annotation = workload.annotation(keys::kSize);
+  const auto annotation = size_annotation(workload);
   const auto asked =
       annotation.transform([&](auto text) { return parse_size_annotation(text, limit); });
   const auto our_annotation = [&] {
@@ -111,6 +112,7 @@ Sizing work_out_size(const Workload& workload, const Container& main, const Rule
       rules.size.min <= joblib::kThreshold) {
     if (const auto cause = joblib::find_cause_to_hold(workload, main, rules)) {
       sizing.size = joblib::kSizeUnderThreshold;
+      sizing.is_held = true;
       sizing.sentence += ", held at 1907Mi to keep joblib on disk, as " + *cause;
     }
   }

@@ -66,6 +66,21 @@ const Volume* Workload::our_volume() const {
   return found == volumes.end() ? nullptr : &*found;
 }
 
+void Workload::remove_volumes(const std::vector<std::string>& names) {
+  std::erase_if(volumes,
+                [&](const Volume& each) { return std::ranges::contains(names, each.name); });
+  for (Container& container : containers) {
+    std::erase_if(container.mounts,
+                  [&](const Mount& each) { return std::ranges::contains(names, each.volume); });
+  }
+}
+
+std::string Volume::size_text() const {
+  std::string text = verbatim_size_limit;
+  std::erase(text, '"');
+  return parse_quantity(text) == size_limit ? text : format_quantity(size_limit.value_or(0));
+}
+
 bool is_our_volume_name(std::string_view name) {
   if (name == keys::kVolumeName) return true;
   if (!name.starts_with(keys::kVolumeName)) return false;

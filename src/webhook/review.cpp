@@ -74,7 +74,10 @@ Verdict judge(JsonView request, const Subject& subject, const Rules& rules,
   }
   auto workload = read(request["object"]);
   if (!workload) return unreadable("object", workload.error());
-  if (!is_update) return {.decision = decide(*workload, rules), .workload = std::move(*workload)};
+  if (!is_update) {
+    return {.decision = is_pod ? decide(*workload, rules) : decide_new_notebook(*workload, rules),
+            .workload = std::move(*workload)};
+  }
   const auto before = read(request["oldObject"]);
   if (!before) return unreadable("old object", before.error());
   return {.decision = (is_pod ? decide_resize : decide_notebook_update)(*before, *workload, rules),

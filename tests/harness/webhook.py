@@ -4,6 +4,7 @@ import base64
 import contextlib
 import http.client
 import json
+import os
 import re
 import signal
 import ssl
@@ -181,7 +182,8 @@ def registered(cluster, webhook, selector=OPT_IN, **overrides):
         cluster.call("DELETE", f"{REGISTRATIONS}/{name}")
 
 
-def install_notebook_crd(cluster, crd=ROOT / "tests/data/notebook-crd.yaml"):
+def install_notebook_crd(cluster):
+    crd = os.environ.get("NOTEBOOK_CRD", ROOT / "tests/data/notebook-crd.yaml")
     cluster.run("kubectl", "apply", "--server-side", "--filename", crd)
     path = "/apis/kubeflow.org/v1/notebooks"
     eventually(lambda: cluster.request("GET", path).status == 200, "the Notebook resource")

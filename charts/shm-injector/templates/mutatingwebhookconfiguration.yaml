@@ -10,6 +10,8 @@
     {{- fail "certificates.mode=secret needs certificates.secret.caBundle, or webhook.annotations that have a controller fill it in" }}
   {{- end }}
 {{- end }}
+{{- $resources := $webhook.notebooks | ternary (list "pods" "resize" "notebooks") (list "pods" "resize") }}
+{{- if semverCompare ">=1.28.0-0" .Capabilities.KubeVersion.Version }}{{ $resources = append $resources "guard" }}{{ end }}
 {{- if and $webhook.matchConditions (semverCompare "<1.28.0-0" .Capabilities.KubeVersion.Version) }}
   {{- fail (printf "webhook.matchConditions needs Kubernetes 1.28, and this is %s" .Capabilities.KubeVersion.Version) }}
 {{- end -}}
@@ -20,15 +22,15 @@ metadata:
 webhooks:
   {{- /* A namespace has one value of the label, so a pod gets one call. */}}
   {{- range $level := include "shm-injector.levels" . | fromJsonArray }}
-  {{- range $resource := $webhook.notebooks | ternary (list "pods" "resize" "notebooks") (list "pods" "resize") }}
+  {{- range $resource := $resources }}
   - name: {{ if ne $level "true" }}{{ $level }}.{{ end }}{{ $resource }}.shm-injector.io
     rules:
-      - resources: [{{ eq $resource "resize" | ternary "pods/resize" $resource }}]
+      - resources: [{{ get (dict "resize" "pods/resize" "guard" "notebooks") $resource | default $resource }}]
         scope: Namespaced
-        {{- if eq $resource "notebooks" }}
+        {{- if has $resource (list "notebooks" "guard") }}
         apiGroups: [kubeflow.org]
         apiVersions: [v1, v1beta1, v1alpha1]
-        operations: [CREATE, UPDATE]
+        operations: [{{ if ne $resource "guard" }}CREATE, {{ end }}UPDATE]
         {{- else }}
         apiGroups: [""]
         apiVersions: [v1]
@@ -49,15 +51,17 @@ webhooks:
     matchPolicy: Equivalent
     {{- /* A resize only ever gets a warning, which is needed once and is no reason to refuse it. */}}
     reinvocationPolicy: {{ eq $resource "resize" | ternary "Never" "IfNeeded" }}
-    failurePolicy: {{ eq $resource "resize" | ternary "Ignore" $webhook.failurePolicy }}
+    failurePolicy: {{ get (dict "resize" "Ignore" "guard" "Fail") $resource | default $webhook.failurePolicy }}
     timeoutSeconds: {{ $webhook.timeoutSeconds }}
     namespaceSelector:
       {{- include "shm-injector.namespaceSelector" (dict "root" $ "level" $level) | nindent 6 }}
-    {{- range $key := list "objectSelector" "matchConditions" }}
-    {{- with get $webhook $key }}
-    {{ $key }}:
+    {{- with $webhook.objectSelector }}
+    objectSelector:
       {{- toYaml . | nindent 6 }}
     {{- end }}
+    {{- with concat $webhook.matchConditions (eq $resource "guard" | ternary (include "shm-injector.notebookGuard" $ | fromYamlArray) list) }}
+    matchConditions:
+      {{- toYaml . | nindent 6 }}
     {{- end }}
   {{- end }}
   {{- end }}

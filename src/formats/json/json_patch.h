@@ -21,9 +21,10 @@ struct WorkloadPointers {
   static WorkloadPointers of(WorkloadKind kind);
 };
 
-/// The RFC 6902 patch that makes `changes` to the document that `workload` was read from. It holds
-/// only "add" operations, which replace a map's field if it is there. A patch that does not apply
-/// fails the user's request whatever the failurePolicy, so a missing list or map is added whole.
+/// The RFC 6902 patch that makes `changes` to the document that `workload` was read from. An
+/// "add" replaces a map's field if it is there, and only a Notebook gets a "remove". A patch that
+/// does not apply fails the user's request whatever the failurePolicy, so a missing list or map is
+/// added whole.
 std::string json_patch_text(const Workload& workload, const Changes& changes,
                             const WorkloadPointers& pointers);
 

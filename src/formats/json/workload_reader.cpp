@@ -39,6 +39,8 @@ class Reader {
     workload_.kind = kind;
     read_metadata(metadata);
     workload_.made_by_apply = is_made_by_apply(metadata);
+    workload_.manifest_has_applied =
+        kind == WorkloadKind::kNotebook && manifest_has_applied(metadata);
     const auto [host_ipc, os, resources, runtime_class, restart_policy, init_containers, containers,
                 volumes] = spec.pick("hostIPC", "os", "resources", "runtimeClassName",
                                      "restartPolicy", "initContainers", "containers", "volumes");
@@ -91,6 +93,18 @@ class Reader {
     metadata["managedFields"].for_each_item(
         [&](JsonView entry) { applied |= entry["operation"].string() == "Apply"; });
     return applied && !metadata["ownerReferences"].present();
+  }
+
+  static bool manifest_has_applied(JsonView metadata) {
+    static const std::string field = "f:" + std::string(keys::kApplied);
+    bool found = metadata["annotations"]["kubectl.kubernetes.io/last-applied-configuration"]
+                     .scalar_text()
+                     .contains(keys::kApplied);
+    metadata["managedFields"].for_each_item([&](JsonView entry) {
+      found |= entry["operation"].string() == "Apply" &&
+               entry["fieldsV1"]["f:metadata"]["f:annotations"][field].present();
+    });
+    return found;
   }
 
   void read_others_annotations(JsonView annotations) {
@@ -225,7 +239,8 @@ class Reader {
         volume.kind = VolumeKind::kMemoryEmptyDir;
         volume.size_limit = read_quantity(empty_dir["sizeLimit"]);
         volume.verbatim = verbatim(item);
-        volume.verbatim_size_limit = empty_dir["sizeLimit"].json();
+        if (const auto size = empty_dir["sizeLimit"]; size.present())
+          volume.verbatim_size_limit = size.json();
       }
     }
     workload_.volumes.push_back(std::move(volume));

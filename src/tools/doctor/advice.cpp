@@ -6,6 +6,7 @@
 #include <format>
 #include <utility>
 
+#include "advice/pod_default.h"
 #include "tools/doctor/enlarging.h"
 
 namespace shm_injector::doctor {
@@ -62,7 +63,9 @@ bool Case::may_be_on(Platform platform) const {
 }
 
 std::vector<Fix> advise(Remedy remedy, const Case& given) {
-  const auto in_words = [&](const char* text) { return std::vector<Fix>{{remedy, {}, text}}; };
+  const auto in_words = [&](std::string_view text) {
+    return std::vector<Fix>{{remedy, {}, std::string(text)}};
+  };
   switch (remedy) {
     // These are only ever among the advisor's steps.
     case Remedy::kRaiseMaximum:
@@ -92,6 +95,7 @@ std::vector<Fix> advise(Remedy remedy, const Case& given) {
           "Set huge_pages = off, for initdb too: it reads postgresql.conf.sample, and from "
           "PostgreSQL 16 takes -c huge_pages=off. Or give the container a hugepages-2Mi limit "
           "above shared_buffers.");
+    case Remedy::kKeepOneVolume: return in_words(advice::pod_default::kCure);
     case Remedy::kAlignSize:
       return in_words(
           "If the volume is mounted at /dev/shm, give it medium: Memory and a sizeLimit in Mi or "

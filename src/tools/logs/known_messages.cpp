@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "advice/pod_default.h"
 #include "tools/logs/log_findings.h"
 
 namespace shm_injector::doctor {
@@ -162,6 +163,7 @@ const std::vector<KnownMessage>& known_messages() {
        .with = "volume {shm*|dshm*|dev shm*|shared mem*} | {shm|shared memory} exceeds",
        .alone = &kEvicted},
       means(kOtherVolumeEvicted, "Usage of EmptyDir volume"),
+      means(kPodDefaultConflict, std::string(advice::pod_default::kRefusal)),
 
       // The system's error on any program's shared memory.
       {.words = "shmget | shmat | shmctl | shm_put_var | "

@@ -105,6 +105,11 @@ inline const Finding kHugePages{
     "PostgreSQL got SIGBUS while initdb ran. The likely cause is huge pages: the node has some, so "
     "PostgreSQL maps them, but the container may not use any.",
     {kAvoidHugePages}};
+inline const Finding kPodDefaultConflict{
+    "poddefault-conflict",
+    kNotSize,
+    "Kubeflow refused the Pod, because it has a /dev/shm and a PodDefault supplies another.",
+    {kKeepOneVolume}};
 inline const Finding kEvicted{
     "evicted",
     kNotSize,

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "advice/pod_default.h"
 #include "cluster/live_cluster.h"
 #include "cluster/object_readers.h"
 #include "shm_injector/applied.h"
@@ -46,17 +47,19 @@ std::expected<Kubectl::Reply, std::string> create_dry(const Kubectl& kubectl, co
 }
 
 /// A Notebook is admitted first, and its controller makes the pod from the result.
-void admit_as_notebook(const Kubectl& kubectl, const std::string& namespace_name, json& pod) {
+std::expected<json, std::string> admit_as_notebook(const Kubectl& kubectl,
+                                                   const std::string& namespace_name, json pod) {
   const json notebook = {{"apiVersion", "kubeflow.org/v1"},
                          {"kind", "Notebook"},
                          {"metadata", pod["metadata"]},
                          {"spec", {{"template", {{"spec", pod["spec"]}}}}}};
-  if (const auto reply = create_dry(kubectl, notebook, namespace_name)) {
-    json admitted = json::parse(reply->output);
+  return create_dry(kubectl, notebook, namespace_name).transform([&](const Kubectl::Reply& reply) {
+    json admitted = json::parse(reply.output);
     pod["spec"] = admitted["spec"]["template"]["spec"];
     pod["metadata"]["annotations"] = admitted["metadata"]["annotations"];
-  }
-  pod["metadata"]["labels"][kubeflow::kNotebookName] = "x";
+    pod["metadata"]["labels"][kubeflow::kNotebookName] = "x";
+    return pod;
+  });
 }
 
 std::vector<std::string> warnings_in(std::string_view messages) {
@@ -150,12 +153,15 @@ Rules DryRunner::rules_in(const std::string& namespace_name) {
 
 Workload DryRunner::judge(const PodTemplate& pods, const TemplateReading& reading,
                           const std::string& namespace_name, WorkloadReport& report) {
-  json pod = pod_to_send(pods, reading);
-  if (pods.kind == WorkloadKind::kNotebook) admit_as_notebook(kubectl_, namespace_name, pod);
-  const auto reply = create_dry(kubectl_, pod, namespace_name);
+  std::expected<json, std::string> pod = pod_to_send(pods, reading);
+  if (pods.kind == WorkloadKind::kNotebook) pod = admit_as_notebook(kubectl_, namespace_name, *pod);
+  const auto reply =
+      pod.and_then([&](const json& sent) { return create_dry(kubectl_, sent, namespace_name); });
   if (!reply) {
     report.reason = kDryRunRefused;
     report.sentence = reply.error();
+    if (reply.error().contains(advice::pod_default::kRefusal))
+      report.warnings.emplace_back(advice::pod_default::kCure);
     return reading.workload;
   }
   JsonParser parser;

@@ -111,6 +111,13 @@ def test_explain_says_why_the_cluster_refuses_a_pod(explain_as_editor):
     assert "violates PodSecurity" in row["message"]
 
 
+def test_explain_says_why_the_cluster_refuses_a_notebook(explain_as_editor):
+    _, explain = explain_as_editor(at_level("true"))
+    row = explain(notebook(container("lab", volumeMounts=[{"name": "no-path"}])), code=1)
+    assert row["reason"] == "dry-run-refused"
+    assert "Notebook" in row["message"] and "mountPath: Required value" in row["message"]
+
+
 def test_explain_gives_a_stateful_set_its_claims(explain_as_editor):
     template = pod(container(volumeMounts=[{"name": "data", "mountPath": "/data"}]))
     spec = {

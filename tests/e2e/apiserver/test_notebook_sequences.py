@@ -25,8 +25,9 @@ CHOICES = {
     "sizeLimit": [None, None, "1Gi", "4Gi", "8128Mi"],
     "sidecar": [False, True],
     "hostIPC": [False] * 5 + [True],
+    "labels": [{}, {"shm-injector.io/workload": "ml"}],
     "shm-injector.io/size": [None, None, "2Gi", "75%", "lots"],
-    "shm-injector.io/inject": [None] * 5 + ["false"],
+    "shm-injector.io/inject": [None] * 3 + ["false"],
     "gpu-fraction": [None] * 5 + ["0.5"],
     # It leaves room for the other keys here, and none for ours.
     "notes": [None] * 3 + ["x" * (256 * 1024 - 150)],
@@ -53,7 +54,7 @@ def manifest_of(name, state):
     others = [container("side", "2Gi")] if state["sidecar"] else []
     annotations = {key: state[key] for key in ANNOTATIONS if state[key]}
     return notebook(main, *others, **spec) | {
-        "metadata": {"name": name, "annotations": annotations}
+        "metadata": {"name": name, "labels": state["labels"], "annotations": annotations}
     }
 
 
@@ -62,6 +63,7 @@ def as_merge_patch(manifest, earlier):
     patch = copy.deepcopy(manifest)
     for part, before in (
         (patch["metadata"]["annotations"], earlier["metadata"]["annotations"]),
+        (patch["metadata"]["labels"], earlier["metadata"]["labels"]),
         (pod_spec(patch), pod_spec(earlier)),
     ):
         part.update(dict.fromkeys(before.keys() - part.keys()))

@@ -1,6 +1,7 @@
 """What `helm template` makes of the values."""
 
 import base64
+import re
 import json
 import subprocess
 from pathlib import Path
@@ -23,9 +24,9 @@ def pod_template(documents):
 
 
 def webhooks(documents):
-    """The entries that users' objects meet."""
+    """The entries that fail open."""
     entries = only("MutatingWebhookConfiguration", documents)["webhooks"]
-    return [entry for entry in entries if entry["name"] != "install-check.shm-injector.io"]
+    return [entry for entry in entries if not re.search("install-check|guard", entry["name"])]
 
 
 def kinds(documents):

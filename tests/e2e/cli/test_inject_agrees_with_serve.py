@@ -23,12 +23,13 @@ def objects():
         [[], [container("istio-proxy", "1Gi")]],
     ):
         own = empty_dir is not None
-        yield make(
+        made = make(
             *sidecar,
             container(limit=limit, **(MOUNT if own else {})),
             annotations=size and {"shm-injector.io/size": size},
             volumes=[{"name": "own", "emptyDir": empty_dir}] if own else None,
         )
+        yield made | {"metadata": made["metadata"] | {"labels": ML}}
     yield pod(labels=None)
     yield pod(labels=ML | {"shm-injector.io/inject": "false"})
     yield pod(hostIPC=True)
@@ -66,7 +67,7 @@ def test_the_tools_agree_with_the_server(tmp_path):
     for obj, answer, row, result in zip(originals, answers, rows, results, strict=True):
         served = patched(obj, answer.get("patch", []))
         assert row["reason"] == reasons[answer["uid"]]
-        assert row["changed"] == ("patch" in answer)
+        assert row["changed"] == (served["spec"] != obj["spec"])
         assert [f"shm-injector: {text}" for text in row["warnings"]] == answer.get("warnings", [])
         if row["changed"]:
             assert row["size"] == shm_sizes(served)[row["mainContainer"]]

@@ -1,11 +1,12 @@
 """What `helm install` with no values but the image does to pods that really run."""
 
+import json
+
 import pytest
 import yaml
-from harness import ROOT, eventually
+from harness import BINARY, ROOT, eventually
 from harness.check import check
 from harness.node import MIB, busybox, ml_pod
-from harness.objects import shm_sizes
 from harness.webhook import install_notebook_crd
 
 
@@ -44,11 +45,12 @@ def test_the_examples_get_what_their_comments_say(release, start_pod, name, size
     assert pod.logs().splitlines()[-1].split()[1] == size
 
 
-def test_the_example_notebook_is_patched(release):
+def test_the_pod_of_the_example_notebook_is_patched(release):
     install_notebook_crd(release.cluster)
-    example = yaml.safe_load((ROOT / "deploy/examples/notebook.yaml").read_text())
-    path = f"/apis/kubeflow.org/v1/namespaces/{release.team}/notebooks"
-    assert shm_sizes(release.cluster.call("POST", path, example)) == {"research": "4Gi"}
+    example = ROOT / "deploy/examples/notebook.yaml"
+    command = [BINARY, "explain", "--cluster", "-n", release.team, "-ojson", example]
+    (row,) = json.loads(release.cluster.run(*command).stdout)["workloads"]
+    assert (row["reason"], row["size"]) == ("added", "4Gi")
 
 
 def test_the_type_checker_has_no_warning_about_the_admission_policy(release):

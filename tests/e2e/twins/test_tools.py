@@ -1,7 +1,7 @@
 """What the tools write keeps joblib where it was, as what the webhook writes does."""
 
 import json
-import re
+import uuid
 
 import pytest
 import yaml
@@ -16,14 +16,18 @@ STAYS = ["sh", "-c", f"python {WORKLOADS}/joblib_folder.py; exec sleep 3600"]
 
 
 class Deployment:
+    """The webhook never serves its namespace, so the tools must write the cure."""
+
+    namespace = "kube-system"
+
     def __init__(self, cluster, options):
-        self.cluster, self.namespace = cluster, cluster.create_namespace()
+        self.cluster, self.name = cluster, f"fit-{uuid.uuid4().hex[:8]}"
         template = joblib_pod(command=STAYS, **options)
-        template["metadata"] = {"labels": template["metadata"]["labels"]}
+        template["metadata"] = {"labels": template["metadata"]["labels"] | {"app": self.name}}
         template["spec"] |= {"restartPolicy": "Always", "terminationGracePeriodSeconds": 0}
         spec = {"selector": {"matchLabels": template["metadata"]["labels"]}, "template": template}
         self.manifest = {"apiVersion": "apps/v1", "kind": "Deployment", "spec": spec}
-        self.manifest["metadata"] = {"name": "fit"}
+        self.manifest["metadata"] = {"name": self.name}
         self.apply(json.dumps(self.manifest))
 
     def apply(self, text):
@@ -33,8 +37,10 @@ class Deployment:
         return self.cluster.run("kubectl", "--namespace", self.namespace, *arguments, **options)
 
     def pod(self):
-        self.kubectl("rollout", "status", "deployment/fit", f"--timeout={PATIENCE}s")
-        pods = self.cluster.call("GET", f"/api/v1/namespaces/{self.namespace}/pods")["items"]
+        self.kubectl("rollout", "status", f"deployment/{self.name}", f"--timeout={PATIENCE}s")
+        pods = self.cluster.call(
+            "GET", f"/api/v1/namespaces/{self.namespace}/pods?labelSelector=app%3D{self.name}"
+        )["items"]
         (name,) = (p["metadata"]["name"] for p in pods if "deletionTimestamp" not in p["metadata"])
         return Pod(self.cluster, self.namespace, name)
 
@@ -45,15 +51,16 @@ def by_inject(deployment):
 
 def by_audit(deployment):
     deployment.pod()
-    (finding,) = audit("-n", deployment.namespace, env=deployment.cluster.env)["findings"]
+    findings = audit("-n", deployment.namespace, env=deployment.cluster.env)["findings"]
+    (finding,) = (each for each in findings if each["owner"]["name"] == deployment.name)
     follow(deployment.cluster, finding["commands"])
 
 
 def by_doctor(deployment):
-    lines = advised_lines(doctor_pod(deployment.pod()))
-    snippet = yaml.safe_load(re.sub(r"(?m)^\s*#.*\n", "", "\n".join(lines) + "\n"))
-    patch = {"spec": {"template": {"spec": snippet.get("spec", snippet)}}}
-    deployment.kubectl("patch", "deployment/fit", "--patch", json.dumps(patch))
+    spec = yaml.safe_load("\n".join(advised_lines(doctor_pod(deployment.pod()))))
+    spec["containers"][0]["name"] = "main"
+    patch = json.dumps({"spec": {"template": {"spec": spec}}})
+    deployment.kubectl("patch", "deployment", deployment.name, "--patch", patch)
 
 
 @pytest.mark.parametrize("cure", [by_inject, by_audit, by_doctor])
@@ -68,4 +75,4 @@ def test_joblib_stays_on_disk_after_the_cure(cluster, cure):
         pod = deployment.pod()
         assert eventually(pod.logs, "joblib's answer", PATIENCE) == maps_in(folder)
         assert pod.shm_size() == size * MIB
-        deployment.kubectl("delete", "deployment/fit", "--wait=false")
+        deployment.kubectl("delete", "deployment", deployment.name, "--wait=false")

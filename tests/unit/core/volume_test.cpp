@@ -187,8 +187,20 @@ TEST_CASE("in a Notebook's Pod, stale annotations never change a size that is th
   CHECK(stale(with_dshm("6Gi")).size() == "no patch");
   CHECK(stale(with_dshm("6Gi", "1Gi")).size() == "no patch");
   CHECK(stale(with_ours("2Gi", "1Gi")).size() == "988Mi");
-  CHECK(stale(with_dshm("")).size() == "1Gi");
-  CHECK(stale(pod()).size() == "1Gi");
+  // The volume in `applied` has left the spec, so the notebook no longer asks for a size.
+  CHECK(stale(with_dshm("")).size() == "8128Mi");
+  CHECK(stale(pod()).size() == "4Gi");
+}
+
+TEST_CASE("a Notebook's Pod is held under joblib's threshold for what a PodDefault gave it") {
+  json fields = json::parse(R"({"envFrom": [{"configMapRef": {"name": "a"}}]})");
+  fields["volumeMounts"] = {mounting("shm-injector")["volumeMounts"][0],
+                            mounting("home", "/home")["volumeMounts"][0]};
+  const Object its_pod = with_ours("4Gi")
+                             .containers({container("main", "8Gi", fields)})
+                             .labelled("notebook-name", "lab")
+                             .annotated(keys::kApplied, "added shm-injector 4Gi");
+  CHECK(create(its_pod).size() == "1907Mi");
 }
 
 TEST_CASE("a marking of the author's kind leaves no trace of us") {

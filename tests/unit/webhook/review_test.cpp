@@ -84,8 +84,9 @@ TEST_CASE("report mode says what it would do") {
 TEST_CASE("report mode still puts back what a running notebook had, and nothing else") {
   const Object running = create(notebook()).object;
   CHECK(answer(update_request(running, notebook()), kReportMode).outcome == Outcome::kPatched);
-  CHECK(answer(update_request(running, notebook("16Gi")), kReportMode).outcome ==
-        Outcome::kReported);
+  CHECK(
+      answer(update_request(running, notebook("16Gi").labelled(keys::kWorkload, "ml")), kReportMode)
+          .outcome == Outcome::kReported);
 }
 
 TEST_CASE("report mode names what would come with the volume") {

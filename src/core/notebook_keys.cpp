@@ -1,0 +1,59 @@
+#include "core/notebook_keys.h"
+
+#include "shm_injector/applied.h"
+#include "shm_injector/keys.h"
+#include "shm_injector/text.h"
+
+namespace shm_injector {
+namespace {
+
+constexpr std::string_view kNoteOff = "shm-injector-off";
+constexpr std::string_view kNoteOn = "shm-injector-on";
+
+constexpr std::string_view kInheritsOptOut = "opt-out";
+constexpr std::string_view kInheritsSize = "size";
+constexpr std::string_view kInheritsNothing = "nothing";
+
+}  // namespace
+
+bool is_notebook_pod(const Workload& workload) {
+  return workload.kind == WorkloadKind::kPod && workload.label(kubeflow::kNotebookName);
+}
+
+const Volume* find_note(const Workload& workload) {
+  const Volume* off = workload.find_volume(kNoteOff);
+  return off != nullptr ? off : workload.find_volume(kNoteOn);
+}
+
+bool is_opted_out(const Workload& workload) {
+  if (const Volume* note = is_notebook_pod(workload) ? find_note(workload) : nullptr) {
+    return note->name == kNoteOff;
+  }
+  return reads_as(workload.label(keys::kInject).value_or(""), "false") ||
+         reads_as(workload.annotation(keys::kInject).value_or(""), "false");
+}
+
+std::optional<std::string_view> size_annotation(const Workload& workload) {
+  const auto size = workload.annotation(keys::kSize);
+  if (!size || !is_notebook_pod(workload)) return size;
+  // `applied` was copied on the same day, so the spec has moved on if it no longer fits.
+  const auto applied = Applied::of(workload);
+  const bool is_stale =
+      find_note(workload) != nullptr || (applied && applied->find_in(workload) == nullptr);
+  return is_stale ? std::nullopt : size;
+}
+
+std::string_view inheritance_of(const Workload& notebook) {
+  // We never patch a notebook that is opted out, and a Pod can tell when `applied` is out of date.
+  if (notebook.annotation(keys::kApplied)) return kInheritsNothing;
+  if (is_opted_out(notebook)) return kInheritsOptOut;
+  return notebook.annotation(keys::kSize) ? kInheritsSize : kInheritsNothing;
+}
+
+std::string_view needed_note(const Workload& notebook, std::string_view inheritance) {
+  if (is_opted_out(notebook)) return inheritance == kInheritsOptOut ? "" : kNoteOff;
+  const bool lost_size = inheritance == kInheritsSize && !notebook.annotation(keys::kSize);
+  return inheritance == kInheritsOptOut || lost_size ? kNoteOn : "";
+}
+
+}  // namespace shm_injector
