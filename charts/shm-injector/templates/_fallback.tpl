@@ -239,7 +239,8 @@ docs/behaviour.md, step by step. Wherever CEL cannot be sure of that decision, t
     !variables.hasOurVolume
       ? (variables.mayAddVolume && (variables.isAsked || variables.wanted > 67108864) ? variables.wanted : 0)
     : variables.presentBytes == 0 ? 0
-    : 'notebook-name' in variables.labels ? [variables.presentBytes, variables.ceiling].min()
+    : 'notebook-name' in variables.labels
+      ? (variables.presentBytes > 2000000000 && false in variables.isFolderSafe ? 0 : [variables.presentBytes, variables.ceiling].min())
     : !variables.applied.matches('^(added shm-injector [0-9]{1,9}[MG]i)?$') ? 0
     : !variables.isOurSize ? (variables.isAsked ? 0 : variables.presentBytes)
     : variables.isAsked ? variables.wanted

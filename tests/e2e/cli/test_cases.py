@@ -44,6 +44,8 @@ WITH_TESTS_OF_THEIR_OWN = {
     "kind-lowercase.yaml",
     "block-at-end.yaml",
     "tagged-null.yaml",
+    "left-alone.yaml",
+    "joblib-scratch.yaml",
 }
 ON_THE_NODE = ["limitrange.yaml", "label-on-deployment.yaml", "resize.yaml", "outage.yaml"]
 

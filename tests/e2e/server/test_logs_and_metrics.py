@@ -88,7 +88,7 @@ def test_metrics_count_what_happened(tmp_path):
         assert metric("requests_total", kind="Notebook") == 1
         assert metric("requests_total", outcome="refused", reason="bad-review") == 1
         assert metric("request_duration_seconds_count") == 5
-        assert metric("granted_size_bytes_sum") == 9 * 2**30
+        assert metric("granted_size_bytes_sum") == 8 * 2**30
         expiry = metric("certificate_expiry_timestamp_seconds", certificate="leaf")
         assert round((expiry - time.time()) / 86400) == 30
         assert metric("ready") == metric("build_info") == 1

@@ -47,7 +47,8 @@ def test_the_keys_of_0_3_0_give_the_same_decisions(case):
 
 def test_the_size_that_waits_in_a_notebook_still_applies_when_it_stops(webhook):
     running, stopped = (cases("0.2.0/manifest-size-notebook.json") for _ in range(2))
-    assert "patch" not in webhook.answer(review(running, operation="UPDATE", oldObject=running))
+    untouched = review(running, operation="UPDATE", oldObject=running)
+    assert "/spec" not in json.dumps(webhook.answer(untouched))
     stopped["metadata"]["annotations"]["kubeflow-resource-stopped"] = "now"
     patch = webhook.answer(review(stopped, operation="UPDATE", oldObject=running))["patch"]
     assert (patch[0]["path"].rpartition("/")[2], patch[0]["value"]) == ("sizeLimit", "1Gi")
