@@ -4,7 +4,7 @@ file(READ "${platforms}" platforms_json)
 file(CONFIGURE OUTPUT generated/platforms_json.h @ONLY CONTENT
   "#pragma once\ninline constexpr char kPlatformsJson[] = R\"json(@platforms_json@)json\";\n")
 
-add_module(core USES nlohmann_json::nlohmann_json OpenSSL::Crypto)
+add_module(core USES nlohmann_json::nlohmann_json)
 target_include_directories(shm_core SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 add_module(support USES shm::core nlohmann_json::nlohmann_json reproc++ spdlog::spdlog)
 add_module(formats USES shm::support simdjson::simdjson simdutf::simdutf yaml-cpp::yaml-cpp)

@@ -39,6 +39,7 @@ struct Prospect {
   std::string joblib_folder;
   /// The most that a volume which the user writes should have, if the job shows no need for more.
   std::optional<Bytes> own_volume_max;
+  bool may_be_larger = false;  ///< The pod is not known, so any size that we name could shrink it.
   bool size_max_is_known = true;
   bool is_job = false;
 

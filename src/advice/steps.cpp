@@ -76,7 +76,12 @@ std::vector<Step> through_webhook(const Situation& situation, const Assessment& 
   // A share of the limit would grow with it, and leave the processes less than was meant.
   const bool keeps_limit = assessment.memory_limit <= situation.memory_limit;
   const bool gets_it_anyway = keeps_limit && prospect.offered_size == assessment.size;
-  if (gets_it_anyway || outlook.requested_size == assessment.size) {
+  if (prospect.may_be_larger) {
+    steps.push_back(
+        {kEnlarge, prospect.renewal.renew +
+                       " It then gets a share of its memory limit. If that is too little, "
+                       "\"shm-injector doctor --pod NAME\" names the size to ask for."});
+  } else if (gets_it_anyway || outlook.requested_size == assessment.size) {
     steps.push_back({kEnlarge, std::format("{} The new pod gets {}.", prospect.renewal.renew,
                                            format_quantity(assessment.size))});
   } else {

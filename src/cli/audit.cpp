@@ -1,17 +1,19 @@
-#include <iostream>
+#include <format>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <utility>
 
-#include "cli/audit_text.h"
 #include "cli/cluster_flags.h"
 #include "cli/commands.h"
 #include "cli/config_flag.h"
 #include "cli/level_flags.h"
 #include "cli/output_flag.h"
+#include "cli/printer.h"
 #include "cli/streamed_input.h"
 #include "cluster/live_cluster.h"
 #include "cluster/saved_listing.h"
+#include "shm_injector/text.h"
 #include "tools/audit/audit_report.h"
 
 namespace shm_injector::cli {
@@ -37,6 +39,10 @@ cluster::Snapshot read_listing(const std::string& path, const std::string& names
     std::erase_if(snapshot.stranded_keys, is_elsewhere);
     std::erase_if(snapshot.namespaces,
                   [&](const auto& each) { return each.first != namespace_name; });
+    if (snapshot.pods.empty() && snapshot.failed_pods.empty() && snapshot.namespaces.empty()) {
+      throw std::runtime_error(std::format("{} has no namespace {}, and no live pod in one",
+                                           input_name(path), in_quotes(namespace_name)));
+    }
   }
   return snapshot;
 }
@@ -44,16 +50,15 @@ cluster::Snapshot read_listing(const std::string& path, const std::string& names
 ExitCode run_audit(AuditFlags flags) {
   std::optional<Policy> preview;
   if (!flags.config.empty()) preview = load_policy(flags.config);
-  flags.scope.read_release = !preview;
-  auto snapshot = flags.file.empty() ? cluster::read_cluster(flags.kubectl, flags.scope)
-                                     : read_listing(flags.file, flags.scope.namespace_name);
-  const auto report = audit::judge(std::move(snapshot), preview, flags.kubectl, flags.level);
-  if (flags.output == "json") {
-    std::cout << audit::to_json(report) << '\n';
-  } else {
-    print_audit_report(report);
-  }
-  return report.pods_at_risk > 0 ? ExitCode::kFound : ExitCode::kFine;
+  const auto read_live = [&] {
+    cluster::Connection connection(flags.kubectl);
+    return read_cluster(connection, connection.namespace_of(flags.scope), !preview);
+  };
+  auto snapshot =
+      flags.file.empty() ? read_live() : read_listing(flags.file, flags.scope.namespace_name);
+  return print_report(
+      present(audit::judge(std::move(snapshot), preview, flags.kubectl, flags.level)),
+      flags.output);
 }
 
 }  // namespace
@@ -61,14 +66,7 @@ ExitCode run_audit(AuditFlags flags) {
 Run define_audit(CLI::App& command) {
   const auto flags = std::make_shared<AuditFlags>();
   command.description("List the live ML pods whose /dev/shm is at risk, and why");
-  auto* one = command
-                  .add_option("-n,--namespace", flags->scope.namespace_name,
-                              "The namespace to audit; the default is kubectl's current one, or "
-                              "all that a file holds")
-                  ->type_name("NAME")
-                  ->check(must_not_be_empty);
-  command.add_flag("-A,--all-namespaces", flags->scope.all_namespaces, "Audit every namespace")
-      ->excludes(one);
+  add_scope_flags(command, flags->scope);
   add_streamed_input(command, "-f,--filename", flags->file, "Read a listing that kubectl saved");
   add_level_flags(command, flags->level);
   add_output_flag(command, flags->output);

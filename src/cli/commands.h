@@ -6,9 +6,10 @@
 
 namespace shm_injector::cli {
 
-enum class ExitCode : std::uint8_t { kFine = 0, kFound = 1, kBadInput = 2 };
+enum class ExitCode : std::uint8_t { kFine = 0, kFound = 1, kBadInput = 2, kCouldNotTell = 3 };
 
-/// Runs a command once its flags are parsed. An exception is printed, and exits with kBadInput.
+/// Runs a command once its flags are parsed. An exception is printed, and exits with kBadInput, or
+/// with kCouldNotTell if it is an ApiError.
 using Run = std::function<ExitCode()>;
 
 // Each declares a command's description, flags and example on `command`.

@@ -1,12 +1,11 @@
 #include <cstdlib>
-#include <iostream>
 #include <memory>
 #include <utility>
 
 #include "cli/cluster_flags.h"
 #include "cli/commands.h"
-#include "cli/doctor_text.h"
 #include "cli/output_flag.h"
+#include "cli/printer.h"
 #include "cli/streamed_input.h"
 #include "tools/doctor/doctor_report.h"
 #include "tools/doctor/local_probe.h"
@@ -27,21 +26,16 @@ ExitCode run_doctor(const DoctorFlags& flags) {
   // The log comes first, so that kubectl cannot take any of it from standard input.
   if (!flags.log.empty()) evidence.log = read_with<doctor::LogScanner>(flags.log);
   if (!flags.pod.name.empty()) {
-    evidence.pod = doctor::examine_pod(flags.kubectl, flags.pod);
-    if (!evidence.log) evidence.log = doctor::read_pod_logs(flags.kubectl, *evidence.pod);
+    cluster::Connection connection(flags.kubectl);
+    evidence.pod = doctor::examine_pod(connection, flags.pod);
+    if (!evidence.log) evidence.log = doctor::read_pod_logs(connection.api(), *evidence.pod);
   }
   if (!evidence.log && !evidence.pod) {
     evidence.here = doctor::observe_here();
     evidence.platforms_here = doctor::detect_platforms(
         "/", [](const char* name) { return std::getenv(name) != nullptr; });
   }
-  const auto report = doctor::diagnose(std::move(evidence), flags.kubectl);
-  if (flags.output == "json") {
-    std::cout << doctor::to_json(report) << '\n';
-  } else {
-    print_doctor_report(report);
-  }
-  return report.verdict ? ExitCode::kFound : ExitCode::kFine;
+  return print_report(present(doctor::diagnose(std::move(evidence), flags.kubectl)), flags.output);
 }
 
 }  // namespace

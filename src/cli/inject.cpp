@@ -120,7 +120,12 @@ ExitCode inject(const InjectFlags& flags) {
   }
   print_reports(files, flags.check);
   const auto changes = [](const auto& file) { return file.injection.changes(); };
-  return flags.check && std::ranges::any_of(files, changes) ? ExitCode::kFound : ExitCode::kFine;
+  const auto is_unsure = [](const auto& file) {
+    return std::ranges::any_of(file.injection.workloads, &WorkloadReport::could_not_tell);
+  };
+  if (!flags.check) return ExitCode::kFine;
+  if (std::ranges::any_of(files, changes)) return ExitCode::kFound;
+  return std::ranges::any_of(files, is_unsure) ? ExitCode::kCouldNotTell : ExitCode::kFine;
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "cli/commands.h"
+#include "cluster/api_error.h"
 
 namespace shm_injector::cli {
 namespace {
@@ -20,8 +21,8 @@ ExitCode run(int argc, char** argv) {
   app.set_version_flag("--version", "shm-injector " SHM_INJECTOR_VERSION);
   app.require_subcommand(0, 1);
   app.footer(
-      "The exit code is 0 if all is fine, 1 if a check found something, and 2 for bad usage or "
-      "input.");
+      "The exit code is 0 if all is fine, 1 if a check found something, 2 for bad usage or "
+      "input, and 3 if nothing was found but something could not be looked at.");
 
   std::map<const CLI::App*, Run> commands;
   const auto add = [&](const char* name, Run (*define)(CLI::App&)) {
@@ -65,6 +66,9 @@ int main(int argc, char** argv) {
     return std::to_underlying(shm_injector::cli::run(argc, argv));
   } catch (const std::bad_alloc&) {
     std::cerr << "shm-injector: out of memory; allow it more, or give it less input at a time\n";
+  } catch (const shm_injector::cluster::ApiError& error) {
+    std::cerr << "shm-injector: " << error.what() << '\n';
+    return std::to_underlying(ExitCode::kCouldNotTell);
   } catch (const std::exception& error) {
     std::cerr << "shm-injector: " << error.what() << '\n';
   }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "cli/cluster_flags.h"
+#include "formats/utf8_input.h"
 #include "support/input.h"
 
 namespace shm_injector::cli {
@@ -32,7 +33,7 @@ template <typename Reader>
 auto read_with(const std::string& path) {
   try {
     Reader reader;
-    read_in_blocks(path, [&](std::string_view block) { reader.feed(block); });
+    read_as_utf8(path, [&](std::string_view block) { reader.feed(block); });
     return std::move(reader).finish();
   } catch (const std::system_error&) {
     throw;  // It names the file already.

@@ -1,10 +1,15 @@
 #include "cluster/api_client.h"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cstdlib>
 #include <format>
+#include <iomanip>
 #include <nlohmann/json.hpp>
+#include <ranges>
+#include <sstream>
+#include <thread>
 #include <utility>
 
 #include "shm_injector/text.h"
@@ -13,7 +18,6 @@
 namespace shm_injector::cluster {
 namespace {
 
-constexpr std::chrono::seconds kCallTimeout{5};
 constexpr std::chrono::seconds kWatchDuration{60};
 
 std::string required_variable(const char* name) {
@@ -31,22 +35,45 @@ std::optional<std::chrono::seconds> wait_asked_by(const HttpsClient::Reply& repl
   return std::clamp(reply.retry_after.value_or(kShortest), kShortest, kLongest);
 }
 
-void check(const HttpsClient::Result& result, std::string_view method, const std::string& path) {
-  if (!result) throw ApiError(0, std::format("{} {}: {}", method, path, result.error()));
-  if (result->status == 200 || result->status == 201) return;
-  const auto status = nlohmann::json::parse(result->body, nullptr, /*allow_exceptions=*/false);
-  const bool explained = status.contains("message") && status["message"].is_string();
-  throw ApiError(result->status,
-                 std::format("{} {}: {} {}", method, path, result->status,
-                             explained ? status["message"].get<std::string>() : result->reason),
-                 wait_asked_by(*result));
+ApiError error_in(const HttpsClient::Reply& reply, std::string_view call) {
+  const auto status = nlohmann::json::parse(reply.body, nullptr, /*allow_exceptions=*/false);
+  if (status.contains("message") && status["message"].is_string())
+    return {reply.status, status["message"].get<std::string>(), call};
+  // Proxies and login plugins answer in plain text or HTML.
+  const bool is_words =
+      !status.is_structured() && !trimmed(reply.body).empty() && !reply.body.starts_with('<');
+  return {reply.status, is_words ? reply.body : reply.reason, call};
 }
 
-nlohmann::json object_in(std::string_view body, std::string_view method, const std::string& path) {
-  auto object = nlohmann::json::parse(body, nullptr, /*allow_exceptions=*/false);
-  if (object.is_object()) return object;
+/// Throws unless `body` is an object that passes `is_expected`. Some gateways send errors as a 200.
+JsonView read_reply(JsonParser& parser, const std::string& body, const std::string& path,
+                    auto is_expected) {
+  const auto object = parser.parse(body);
   // Not the parser's own error, which quotes the text: that could be a key.
-  throw ApiError(0, std::format("{} {}: the reply is not JSON", method, path));
+  if (!object || !object->is_object()) throw ApiError(0, "the reply is not JSON", path);
+  try {
+    if (is_expected(*object)) return *object;
+    throw ShapeError((*object)["message"].scalar_text());
+  } catch (const ShapeError& error) {
+    const std::string_view says = error.what();
+    throw ApiError(
+        0, std::format("the reply is not what was asked for{}{}", says.empty() ? "" : ": ", says),
+        path);
+  }
+}
+
+std::string named_object(std::string body, const std::string& path) {
+  JsonParser parser;
+  read_reply(parser, body, path,
+             [](JsonView object) { return object["metadata"]["name"].present(); });
+  return body;
+}
+
+/// The header is `299 - "TEXT"`.
+std::string warning_in(const std::string& header) {
+  std::string text;
+  std::istringstream(header.substr(std::min(header.find('"'), header.size()))) >> std::quoted(text);
+  return ApiError(0, text).cause();
 }
 
 }  // namespace
@@ -66,26 +93,82 @@ HttpsClient::Options ApiAccess::client_options() const {
   return {.host = host,
           .port = port,
           .ca_file = account_folder / "ca.crt",
-          .bearer_token = std::string(trimmed(read_mounted_file(account_folder / "token"))),
+          .bearer_token = proxy_socket.empty()
+                              ? std::string(trimmed(read_mounted_file(account_folder / "token")))
+                              : "",
           .user_agent = "shm-injector",  // Also our name in managedFields.
-          .timeout = kCallTimeout};
+          .timeout = timeout,
+          .unix_socket = proxy_socket};
 }
 
-ApiClient::ApiClient(const ApiAccess& access) : client_(access.client_options()) {}
+ApiClient::ApiClient(const ApiAccess& access, Backoff* backoff)
+    : access_(access),
+      backoff_(backoff != nullptr ? backoff : &own_backoff_),
+      client_(access.client_options()) {}
+
+HttpsClient::Reply ApiClient::call(std::string_view method, const std::string& path,
+                                   const std::function<HttpsClient::Result()>& send) {
+  using Clock = Backoff::Clock;
+  const auto name = std::format("{} {}", method, path);
+  if (backoff_->is_too_long())
+    throw ApiError(0, "the API server is busy, and has asked us to wait", name);
+  for (bool has_new_token = false;;) {
+    backoff_->patience -= std::max(backoff_->not_before, Clock::now()) - Clock::now();
+    backoff_->patience = std::max(backoff_->patience, {});
+    std::this_thread::sleep_until(backoff_->not_before);
+    auto reply = send();
+    if (!reply) throw ApiError(0, reply.error(), name);
+    if (reply->status >= 200 && reply->status < 300) return *std::move(reply);
+    if (reply->status == 401 && !std::exchange(has_new_token, true)) {
+      // kubectl renews its own token on the same reply.
+      client_.set_bearer_token(access_.client_options().bearer_token);
+      continue;
+    }
+    const auto wait = wait_asked_by(*reply);
+    if (wait) backoff_->not_before = Clock::now() + *wait;
+    if (!wait || backoff_->is_too_long()) throw error_in(*reply, name);
+  }
+}
 
 std::string ApiClient::get_text(const std::string& path) {
-  auto result = client_.get(path);
-  if (result) server_time_ = result->date;
-  check(result, "GET", path);
-  return std::move(result->body);
+  const auto send = [&] {
+    auto reply = client_.get(path);
+    if (reply) server_time_ = reply->date;
+    return reply;
+  };
+  return call("GET", path, send).body;
 }
 
-void ApiClient::create(const std::string& collection, const nlohmann::json& object) {
-  check(client_.post(collection, object.dump()), "POST", collection);
+std::string ApiClient::get_object(const std::string& path) {
+  return named_object(get_text(path), path);
+}
+
+std::string ApiClient::list(const std::string& path, const std::function<void(JsonView)>& take,
+                            int page_size) {
+  const auto is_list = [](JsonView list) {
+    return list["items"].is_array() && list["metadata"].is_object();
+  };
+  JsonParser parser;
+  for (std::string next;;) {
+    const auto page = read_reply(
+        parser,
+        get_text(std::format("{}{}limit={}&continue={}", path, path.contains('?') ? '&' : '?',
+                             page_size, url_escape(next))),
+        path, is_list);
+    page["items"].for_each_item(std::cref(take));
+    next = page["metadata"]["continue"].scalar_text();
+    if (next.empty()) return page["metadata"]["resourceVersion"].scalar_text();
+  }
+}
+
+ApiClient::Created ApiClient::create(const std::string& collection, const nlohmann::json& object) {
+  auto reply = call("POST", collection, [&] { return client_.post(collection, object.dump()); });
+  return {named_object(std::move(reply.body), collection),
+          std::ranges::to<std::vector>(reply.warnings | std::views::transform(warning_in))};
 }
 
 nlohmann::json ApiClient::get(const std::string& path) {
-  return object_in(get_text(path), "GET", path);
+  return nlohmann::json::parse(get_object(path));
 }
 
 void ApiClient::patch(const std::string& path, const nlohmann::json& body) { patched(path, body); }
@@ -93,9 +176,8 @@ void ApiClient::patch(const std::string& path, const nlohmann::json& body) { pat
 nlohmann::json ApiClient::patched(const std::string& path, const nlohmann::json& body) {
   const char* type =
       body.is_array() ? "application/json-patch+json" : "application/merge-patch+json";
-  const auto result = client_.patch(path, body.dump(), type);
-  check(result, "PATCH", path);
-  return object_in(result->body, "PATCH", path);
+  const auto send = [&] { return client_.patch(path, body.dump(), type); };
+  return nlohmann::json::parse(named_object(call("PATCH", path, send).body, path));
 }
 
 void ApiClient::watch(const std::string& path, const std::function<void(std::string_view)>& take) {
@@ -108,9 +190,18 @@ void ApiClient::watch(const std::string& path, const std::function<void(std::str
     }
     pending += bytes;
   };
-  check(client_.stream(std::format("{}&watch=true&timeoutSeconds={}", path, kWatchDuration.count()),
-                       kWatchDuration + kCallTimeout, take_lines),
-        "WATCH", path);
+  const auto watched = std::format("{}&watch=true&timeoutSeconds={}", path, kWatchDuration.count());
+  call("WATCH", path,
+       [&] { return client_.stream(watched, kWatchDuration + access_.timeout, take_lines); });
+}
+
+std::string url_escape(std::string_view text) {
+  std::string escaped;
+  for (const unsigned char c : text) {
+    const bool is_plain = std::isalnum(c) != 0 || c == '-' || c == '_';
+    escaped += is_plain ? std::string(1, static_cast<char>(c)) : std::format("%{:02X}", c);
+  }
+  return escaped;
 }
 
 }  // namespace shm_injector::cluster

@@ -5,10 +5,12 @@
 #include <functional>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "cluster/api_error.h"
+#include "formats/json/json_view.h"
 #include "net/http/https_client.h"
 
 namespace shm_injector::cluster {
@@ -19,6 +21,8 @@ struct ApiAccess {
   int port = 0;
   std::filesystem::path account_folder;  ///< Holds token, ca.crt and namespace.
   std::string namespace_name;
+  std::string proxy_socket;  ///< That of `kubectl proxy`, which takes the place of all the above.
+  std::chrono::seconds timeout{5};  ///< For each call but a watch.
 
   /// From the variables and files that every pod gets. Throws an error that names what is missing.
   static ApiAccess in_cluster(const std::filesystem::path& account_folder);
@@ -27,20 +31,14 @@ struct ApiAccess {
   [[nodiscard]] HttpsClient::Options client_options() const;
 };
 
-class ApiError : public std::runtime_error {
- public:
-  ApiError(int status, const std::string& message,
-           std::optional<std::chrono::seconds> retry_after = {})
-      : std::runtime_error(message), status_(status), retry_after_(retry_after) {}
+/// Keeps calls from the API server for as long as that asks.
+struct Backoff {
+  using Clock = std::chrono::steady_clock;
 
-  [[nodiscard]] bool is_not_found() const { return status_ == 404; }
-  [[nodiscard]] bool is_conflict() const { return status_ == 409; }
-  /// How long to stay away, if the server is too busy for the call.
-  [[nodiscard]] std::optional<std::chrono::seconds> retry_after() const { return retry_after_; }
+  Clock::duration patience{};  ///< How much longer they may wait in all, before they fail.
+  Clock::time_point not_before;
 
- private:
-  int status_;  ///< Zero if there was no reply.
-  std::optional<std::chrono::seconds> retry_after_;
+  [[nodiscard]] bool is_too_long() const { return not_before > Clock::now() + patience; }
 };
 
 /// The calls that read and change one object. They throw ApiError.
@@ -58,11 +56,17 @@ class Api {
   [[nodiscard]] virtual std::optional<std::chrono::sys_seconds> server_time() const = 0;
 };
 
-/// One connection, with the token and the CA as they are now. Both rotate, so keep it briefly.
-/// Each call but a watch ends within five seconds.
+/// The one client of the API server: one connection, which pages, waits when it is told to, and
+/// takes no error for an answer. The CA rotates, so keep it briefly.
 class ApiClient final : public Api {
  public:
-  explicit ApiClient(const ApiAccess& access);
+  struct Created {
+    std::string object;
+    std::vector<std::string> warnings;  ///< Printable.
+  };
+
+  /// Without a `backoff`, which must outlive this, a call that is told to wait fails.
+  explicit ApiClient(const ApiAccess& access, Backoff* backoff = nullptr);
 
   nlohmann::json get(const std::string& path) override;
   void patch(const std::string& path, const nlohmann::json& body) override;
@@ -70,9 +74,16 @@ class ApiClient final : public Api {
     return server_time_;
   }
 
-  /// The body as it is, for a reply that is too large to hold as nlohmann::json.
+  /// The body as it is, which need not be JSON.
   std::string get_text(const std::string& path);
-  void create(const std::string& collection, const nlohmann::json& object);
+  /// The text of an object that has a name.
+  std::string get_object(const std::string& path);
+  /// Calls `take` for each object of a list, and holds only one page at a time. Returns the list's
+  /// resourceVersion.
+  std::string list(const std::string& path, const std::function<void(JsonView)>& take,
+                   int page_size = 500);
+  /// `collection` may have a query, such as that for a dry run.
+  Created create(const std::string& collection, const nlohmann::json& object);
   /// As `patch`, and returns the object as it is afterwards.
   nlohmann::json patched(const std::string& path, const nlohmann::json& body);
 
@@ -83,8 +94,17 @@ class ApiClient final : public Api {
   void interrupt() { client_.interrupt(); }
 
  private:
+  HttpsClient::Reply call(std::string_view method, const std::string& path,
+                          const std::function<HttpsClient::Result()>& send);
+
+  ApiAccess access_;
+  Backoff own_backoff_;
+  Backoff* backoff_;
   HttpsClient client_;
   std::optional<std::chrono::sys_seconds> server_time_;
 };
+
+/// `text` as one segment of a URL's path, or one value in its query.
+std::string url_escape(std::string_view text);
 
 }  // namespace shm_injector::cluster

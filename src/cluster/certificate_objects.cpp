@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "shm_injector/base64.h"
+#include "formats/base64.h"
 
 namespace shm_injector::cluster {
 namespace {

@@ -1,23 +1,19 @@
 #include "cluster/kubectl.h"
 
 #include <algorithm>
+#include <cctype>
 #include <format>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
 
+#include "cluster/api_error.h"
 #include "shm_injector/text.h"
-#include "support/subprocess.h"
 
 namespace shm_injector {
 namespace {
 
-constexpr std::size_t kMaxOutputMebibytes = 256;
-
-bool is_alphanumeric_or(char c, std::string_view others) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-         others.contains(c);
-}
+constexpr std::size_t kMaxOutputMebibytes = 16;
 
 /// With "=", so that no value can be taken for a flag.
 std::vector<std::string> connection_flags(const Kubectl& kubectl) {
@@ -27,84 +23,77 @@ std::vector<std::string> connection_flags(const Kubectl& kubectl) {
   return flags;
 }
 
-ProcessResult run(const Kubectl& kubectl, const std::vector<std::string>& arguments,
-                  ErrorStream errors, std::optional<std::string_view> input = {}) {
+auto with_command(const Kubectl& kubectl, const std::vector<std::string>& arguments,
+                  auto start) try {
   auto command = connection_flags(kubectl);
   command.insert(command.begin(), "kubectl");
-  command.insert(command.end(), arguments.begin(), arguments.end());
-  try {
-    return run_process(command, errors,
-                       {.input = input,
-                        .timeout = kubectl.timeout,
-                        .max_output_bytes = kMaxOutputMebibytes << 20U});
-  } catch (const std::system_error& error) {
-    if (error.code() != std::errc::no_such_file_or_directory) throw;
-    throw std::runtime_error("kubectl is not on PATH, and is needed to reach a cluster");
-  }
+  command.append_range(arguments);
+  return start(command);
+} catch (const std::system_error& error) {
+  if (error.code() != std::errc::no_such_file_or_directory) throw;
+  throw std::runtime_error("kubectl is not on PATH, and is needed to reach a cluster");
 }
 
-std::string why_stopped(const Kubectl& kubectl, const ProcessResult& result) {
-  if (result.end == ProcessResult::End::kTooMuchOutput) {
-    return std::format("kubectl printed more than {} MiB, which is the limit for one call",
-                       kMaxOutputMebibytes);
-  }
-  const auto& flag = kubectl.timeout_flag;
-  return std::format("kubectl did not finish within {}{}", kubectl.timeout,
-                     flag.empty() ? "" : "; raise " + flag + " to wait longer");
-}
-
-/// Warnings and retries come first, and the cause last.
-std::string complaint(const ProcessResult& result) {
-  constexpr std::size_t kShownBytes = 400;
+/// The error is printable.
+std::expected<std::string, std::string> run_kubectl(const Kubectl& kubectl,
+                                                    const std::vector<std::string>& arguments,
+                                                    std::optional<std::string_view> input = {}) {
+  auto result = with_command(kubectl, arguments, [&](const auto& command) {
+    return run_process(command, ErrorStream::kCaptured,
+                       {input, kubectl.timeout, kMaxOutputMebibytes << 20U});
+  });
+  if (result.end == ProcessResult::End::kTooMuchOutput)
+    return std::unexpected(std::format("kubectl printed more than {} MiB", kMaxOutputMebibytes));
+  if (result.end == ProcessResult::End::kTimedOut)
+    return std::unexpected(std::format("kubectl did not finish within {}", kubectl.timeout));
+  if (result.status == 0) return std::move(result.output);
+  // Warnings and retries come first, and the cause last.
   const auto errors = trimmed(result.errors);
-  if (errors.empty()) return std::format("kubectl exited with status {}", result.status);
-  std::string line(errors.substr(errors.rfind('\n') + 1));
-  std::ranges::replace(line, '"', '\'');  // Reads better than an escaped quote.
-  return printable(line, kShownBytes);
+  if (errors.empty())
+    return std::unexpected(std::format("kubectl exited with status {}", result.status));
+  return std::unexpected(cluster::ApiError(0, errors.substr(errors.rfind('\n') + 1)).cause());
 }
 
 }  // namespace
 
-std::string Kubectl::require(const std::vector<std::string>& arguments,
-                             std::string_view purpose) const {
-  auto result = run(*this, arguments, ErrorStream::kShown);
-  if (result.end != ProcessResult::End::kExited) {
-    throw std::runtime_error(std::format("could not {}: {}", purpose, why_stopped(*this, result)));
-  }
-  if (result.status != 0) {
-    throw std::runtime_error(
-        std::format("kubectl could not {} (exit status {})", purpose, result.status));
-  }
-  return std::move(result.output);
-}
-
-std::expected<std::string, std::string> Kubectl::attempt(
-    const std::vector<std::string>& arguments) const {
-  return exchange(arguments).transform([](Reply reply) { return std::move(reply.output); });
-}
-
-std::expected<Kubectl::Reply, std::string> Kubectl::exchange(
-    const std::vector<std::string>& arguments, std::optional<std::string_view> input) const {
-  auto result = run(*this, arguments, ErrorStream::kCaptured, input);
-  if (result.end != ProcessResult::End::kExited) return std::unexpected(why_stopped(*this, result));
-  if (result.status != 0) return std::unexpected(complaint(result));
-  return Reply{.output = std::move(result.output), .messages = std::move(result.errors)};
-}
-
-std::expected<Kubectl::Reply, std::string> Kubectl::exchange_in_part(
-    const std::vector<std::string>& arguments, std::string_view input) const {
-  auto result = run(*this, arguments, ErrorStream::kCaptured, input);
-  if (result.end != ProcessResult::End::kExited) return std::unexpected(why_stopped(*this, result));
-  return Reply{.output = std::move(result.output), .messages = std::move(result.errors)};
+std::expected<std::string, Kubectl::ExecFailure> Kubectl::exec(
+    const std::string& namespace_name, const std::string& pod, const std::string& container,
+    const std::vector<std::string>& program) const {
+  std::vector<std::string> arguments = {"exec", "pod/" + pod, "--namespace=" + namespace_name,
+                                        "--container=" + container, "--"};
+  arguments.append_range(program);
+  return run_kubectl(*this, arguments).transform_error([&](const std::string& cause) {
+    // As runc and crun word it.
+    const std::vector missing = {
+        std::format("*exec: '{}': executable file not found*", program.front()),
+        std::format("*executable file `{}` not found*", program.front())};
+    return ExecFailure{any_glob_matches(missing, cause), cause};
+  });
 }
 
 std::string Kubectl::current_namespace() const {
-  const auto reply =
-      exchange({"create", "--dry-run=client", "--validate=false", "--filename=-",
-                "--output=jsonpath={.metadata.namespace}"},
-               R"({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}})");
-  if (!reply) throw std::runtime_error("cannot learn the current namespace: " + reply.error());
-  return reply->output;
+  const auto name =
+      run_kubectl(*this,
+                  {"create", "--dry-run=client", "--validate=false", "--filename=-",
+                   "--output=jsonpath={.metadata.namespace}"},
+                  R"({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}})");
+  if (name && !name->empty()) return *name;
+  throw cluster::ApiError(0, name.error_or("kubectl did not say"),
+                          "cannot learn the current namespace");
+}
+
+std::unique_ptr<BackgroundProcess> Kubectl::start_proxy(const std::string& socket) const {
+  // The filter guards a TCP port against browsers. Gateways such as Rancher's need the server's
+  // path.
+  const std::vector<std::string> arguments = {"proxy", "--unix-socket=" + socket,
+                                              "--disable-filter", "--append-server-path"};
+  return with_command(*this, arguments, [&](const auto& command) {
+    return std::make_unique<BackgroundProcess>(command, deadline());
+  });
+}
+
+std::chrono::seconds Kubectl::deadline() const {
+  return timeout.count() > 0 ? timeout : std::chrono::weeks(1);
 }
 
 std::string Kubectl::shell_prefix(std::string_view program) const {
@@ -114,20 +103,13 @@ std::string Kubectl::shell_prefix(std::string_view program) const {
 }
 
 std::string shell_word(std::string_view word) {
-  const auto is_plain = [](char c) { return is_alphanumeric_or(c, "-_./:=@,+%"); };
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("-_./:=@,+%").contains(static_cast<char>(c));
+  };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
   std::string quoted = "'";
   for (const char c : word) quoted += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
   return quoted + '\'';
-}
-
-std::string url_escape(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    escaped += is_alphanumeric_or(c, "-_") ? std::string(1, c)
-                                           : std::format("%{:02X}", static_cast<unsigned char>(c));
-  }
-  return escaped;
 }
 
 }  // namespace shm_injector

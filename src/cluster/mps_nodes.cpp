@@ -3,19 +3,19 @@
 #include <algorithm>
 #include <format>
 
+#include "cluster/api_client.h"
 #include "cluster/object_readers.h"
-#include "cluster/pages.h"
 
 namespace shm_injector::cluster {
 
-std::array<std::string, 2> mps_node_paths() {
+std::array<std::string, 2> mps_node_queries() {
   const auto& [first, second] = mps::kNodeLabels;
-  const auto path = [](const std::string& selector) {
-    return "/api/v1/nodes?labelSelector=" + url_escape(selector);
+  const auto query = [](const std::string& selector) {
+    return "labelSelector=" + url_escape(selector);
   };
   return {
-      path(std::format("{}={}", first.first, first.second)),
-      path(std::format("{}!={},{}={}", first.first, first.second, second.first, second.second))};
+      query(std::format("{}={}", first.first, first.second)),
+      query(std::format("{}!={},{}={}", first.first, first.second, second.first, second.second))};
 }
 
 std::optional<mps::Node> read_mps_node(JsonView object) {
@@ -36,17 +36,6 @@ std::optional<mps::Node> read_mps_node(JsonView object) {
       node.resources.push_back(resource);
   }
   return node;
-}
-
-std::expected<mps::Nodes, std::string> list_mps_nodes(const Kubectl& kubectl) {
-  mps::Nodes nodes;
-  for (const auto& path : mps_node_paths()) {
-    const auto listed = list_each(kubectl, path, [&](JsonView object) {
-      if (auto node = read_mps_node(object)) nodes.put(*std::move(node));
-    });
-    if (!listed) return std::unexpected(listed.error());
-  }
-  return nodes;
 }
 
 }  // namespace shm_injector::cluster

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <array>
-#include <expected>
 #include <optional>
 #include <string>
 
-#include "cluster/kubectl.h"
 #include "formats/json/json_view.h"
 #include "shm_injector/mps.h"
 
@@ -13,12 +11,9 @@
 namespace shm_injector::cluster {
 
 /// The paths that list them, each node at exactly one. Both lists are empty in most clusters.
-std::array<std::string, 2> mps_node_paths();
+std::array<std::string, 2> mps_node_queries();
 
 /// Nothing if it is another kind of node.
 std::optional<mps::Node> read_mps_node(JsonView object);
-
-/// The error is kubectl's complaint.
-std::expected<mps::Nodes, std::string> list_mps_nodes(const Kubectl& kubectl);
 
 }  // namespace shm_injector::cluster

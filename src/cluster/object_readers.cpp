@@ -92,7 +92,11 @@ LabelSelector read_selector(JsonView source) {
   return selector;
 }
 
-std::string name_in(JsonView value) { return printable(value.scalar_text(), kMaxNameBytes); }
+std::string name_in(JsonView value) {
+  auto name = printable(value.scalar_text(), kMaxNameBytes);
+  // No valid name starts so, and a command that we suggest would take it for a flag.
+  return name.starts_with('-') ? name.replace(0, 1, "\\x2d") : name;
+}
 
 std::string namespace_in(JsonView metadata) {
   return metadata["namespace"].present() ? name_in(metadata["namespace"]) : "default";

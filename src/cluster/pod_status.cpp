@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <ranges>
 
 #include "cluster/object_readers.h"
 #include "shm_injector/text.h"
@@ -13,17 +14,26 @@ namespace {
 bool start_ran_out_of_memory(JsonView state) {
   constexpr std::array<std::string_view, 3> kReasons = {"StartError", "RunContainerError",
                                                         "CreateContainerError"};
-  constexpr std::array<std::string_view, 6> kWords = {
-      "oom", "memory", "signal: killed", "broken pipe", "connection reset", "eof"};
+  // Each is a whole link in Go's chain of errors, so that no path or argument can pass for one.
+  static const std::vector<std::string> causes = {"*init was OOM-killed*",
+                                                  "* (possibly OOM-killed)",
+                                                  "unable to set memory limit to *",
+                                                  "cannot allocate memory",
+                                                  "killed",
+                                                  "broken pipe",
+                                                  "connection reset by peer",
+                                                  "EOF",
+                                                  "unexpected EOF"};
   if (!std::ranges::contains(kReasons, state["reason"].string())) return false;
-  const auto message = lowercase(state["message"].string());
-  return std::ranges::any_of(kWords, [&](std::string_view word) { return message.contains(word); });
+  return std::ranges::any_of(std::views::split(state["message"].string(), ':'), [](auto link) {
+    return any_glob_matches(causes, trimmed(std::string_view(link)));
+  });
 }
 
 /// On cgroup v1, a container whose child was killed may end with the status of SIGKILL and no such
 /// reason. That counts if the kubelet had no cause to send the signal itself.
 bool seems_an_oom_kill(JsonView end, JsonView pod, std::string_view name) {
-  if (end["message"].string().contains("OOM-killed")) return true;
+  if (glob_matches("*init was OOM-killed*", end["message"].string())) return true;
   if (end["reason"].string() != "Error" || end["exitCode"].scalar_text() != "137" ||
       pod["status"]["reason"].present() || pod["metadata"]["deletionTimestamp"].present()) {
     return false;

@@ -29,9 +29,13 @@ std::optional<Policy> policy_of(const Registration& registration, Snapshot& snap
   const auto say = [&](std::string_view problem) {
     snapshot.caveats.push_back(std::format("Webhook {}: {}.", registration.name, problem));
   };
+  const auto give_up = [&](const std::string& why) {
+    snapshot.unread.emplace_back("the configuration of webhook " + registration.name,
+                                 why + ", so the defaults are assumed");
+  };
   const auto carriers = carriers_of(registration, snapshot);
   if (carriers.empty()) {
-    say("its configuration was not found, so the defaults are assumed");
+    give_up("it was not found");
     return std::nullopt;
   }
   const ConfigCarrier* best = std::ranges::max(carriers, {}, [](const ConfigCarrier* carrier) {
@@ -45,8 +49,7 @@ std::optional<Policy> policy_of(const Registration& registration, Snapshot& snap
   }
   auto policy = parse_config(best->config);
   if (policy) return *std::move(policy);
-  say(std::format("its configuration cannot be read ({}), so the defaults are assumed",
-                  policy.error()));
+  give_up(policy.error());
   return std::nullopt;
 }
 
@@ -58,6 +61,17 @@ std::string_view code_of(Basis basis) {
     case Basis::kAssumed: return "assumed";
     case Basis::kNotInstalled: return "not-installed";
     case Basis::kConfig: return "config";
+  }
+  std::unreachable();
+}
+
+std::string_view describe_basis(Basis basis) {
+  switch (basis) {
+    case Basis::kInstalled: return "Judged by the installed webhook.";
+    case Basis::kAssumed: return "Judged by the default configuration and namespace selector.";
+    case Basis::kNotInstalled:
+      return "The webhook is not installed: this is a preview with its defaults.";
+    case Basis::kConfig: return "This is a preview with the given configuration.";
   }
   std::unreachable();
 }

@@ -20,6 +20,7 @@ enum class Basis : std::uint8_t {
 };
 
 std::string_view code_of(Basis basis);
+std::string_view describe_basis(Basis basis);
 
 struct Release {
   Basis basis = Basis::kAssumed;
@@ -38,7 +39,7 @@ std::vector<const ConfigCarrier*> carriers_of(const Registration& registration,
                                               const Snapshot& snapshot);
 
 /// The releases to judge by: at least one, and all with the same basis. `preview` is the user's own
-/// configuration. Adds a caveat to the snapshot for each doubt about a release's settings.
+/// configuration. Notes in the snapshot each doubt about a release's settings.
 std::vector<Release> find_releases(Snapshot& snapshot, const std::optional<Policy>& preview);
 
 }  // namespace shm_injector::cluster

@@ -13,7 +13,6 @@ namespace {
 constexpr std::size_t kSniffedBytes = 256;
 constexpr std::size_t kMaxHeldMebibytes = 256;
 constexpr std::size_t kMaxObjectMebibytes = 16;  // Kubernetes stores none of more than 3 MiB.
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::string_view kHowToSave = "save one with: kubectl get pods,namespaces -A -o json";
 
 /// YAML's flow style opens with a bracket too, but seldom quotes its first key.
@@ -46,15 +45,13 @@ void ListingReader::feed(std::string_view bytes) {
   }
   if (held_.size() + bytes.size() > kMaxHeldMebibytes << 20U) {
     throw std::runtime_error(
-        std::format("it is larger than {} MiB, the limit for anything but JSON in UTF-8; {}",
+        std::format("it is larger than {} MiB, the limit for anything but JSON; {}",
                     kMaxHeldMebibytes, kHowToSave));
   }
   held_ += bytes;
   if (format_ == Format::kOther || held_.size() < kSniffedBytes) return;
-  std::string_view text = held_;
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  format_ = looks_like_json(text) ? Format::kJson : Format::kOther;
-  if (format_ == Format::kJson) splitter_.feed(text);
+  format_ = looks_like_json(held_) ? Format::kJson : Format::kOther;
+  if (format_ == Format::kJson) splitter_.feed(held_);
 }
 
 Snapshot ListingReader::finish() && {
@@ -74,22 +71,23 @@ Snapshot ListingReader::finish() && {
 }
 
 void ListingReader::read_held_text() {
-  const auto decoded = yaml::decode_text(std::exchange(held_, {}));
-  if (!decoded) throw std::runtime_error(decoded.error().text());
-  if (looks_like_json(decoded->utf8)) {
-    splitter_.feed(decoded->utf8);
-    return;
-  }
-  const auto file = yaml::read_file(decoded->utf8);
+  if (looks_like_json(held_)) return splitter_.feed(held_);
+  const auto file = yaml::read_file(std::exchange(held_, {}));
   if (!file) throw std::runtime_error(file.error().text());
   for (const auto& document : file->documents) {
     const auto& list = document.type == yaml::Type::kList ? document : document["items"];
     for (const auto& item : list.items) take(yaml::to_json(item), item.line);
     has_list_ |= list.type == yaml::Type::kList;
+    if (!document["metadata"]["continue"].text.empty()) note_missing_pages();
     if (document.type == yaml::Type::kMap && list.type != yaml::Type::kList) {
       take(yaml::to_json(document), document.line);
     }
   }
+}
+
+void ListingReader::note_missing_pages() {
+  snapshot_.unread.emplace_back("the rest of the listing",
+                                std::format("it is one page of several; {}", kHowToSave));
 }
 
 void ListingReader::take(std::string_view json, std::size_t line) {
@@ -98,6 +96,8 @@ void ListingReader::take(std::string_view json, std::size_t line) {
     if (!piece) throw ShapeError(piece.error());
     if (const auto list = piece->is_array() ? *piece : (*piece)["items"]; list.is_array()) {
       has_list_ = true;
+      if (piece->is_object() && !(*piece)["metadata"]["continue"].scalar_text().empty())
+        note_missing_pages();
       list.for_each_item([](JsonView item) {
         if (!item.is_object()) throw ShapeError("an item is not an object");
       });
@@ -120,6 +120,8 @@ void ListingReader::take_object(JsonView object) {
     }
   }
   if (kind.empty()) throw ShapeError(std::format("an object has no kind; {}", kHowToSave));
+  if (kind == "Status")
+    throw ShapeError("it holds an error: " + printable(object["message"].scalar_text()));
   snapshot_.add(kind, object);
   if (kind == "Pod") {
     if (object["metadata"]["name"].scalar_text().empty()) {

@@ -12,7 +12,7 @@
 namespace shm_injector::cluster {
 
 /// Reads what `kubectl get -o json` or `-o yaml` saved: Pods, and with them any Namespaces,
-/// MutatingWebhookConfigurations and Deployments, in any order. JSON in UTF-8 is read as it
+/// MutatingWebhookConfigurations and Deployments, in any order. JSON is read as it
 /// arrives, and anything else once it is whole. Errors are std::runtime_error, with the line.
 class ListingReader {
  public:
@@ -29,6 +29,7 @@ class ListingReader {
   enum class Format : std::uint8_t { kUndecided, kJson, kOther };
 
   void read_held_text();
+  void note_missing_pages();
   void take(std::string_view json, std::size_t line);
   void take_object(JsonView object);
 

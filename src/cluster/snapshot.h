@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "cluster/stated_need.h"
+#include "cluster/unread.h"
 #include "formats/json/json_view.h"
 #include "shm_injector/label_selector.h"
 #include "shm_injector/mps.h"
@@ -160,11 +161,10 @@ struct Snapshot {
   /// Unset if they could not be looked for, and empty if the webhook is not installed.
   std::optional<std::vector<Registration>> registrations;
   std::vector<ConfigCarrier> carriers;
+  bool has_all_carriers = false;  ///< So a replica that is not among them does not exist.
   mps::Nodes mps_nodes;
-  /// A sentence for each thing that could not be read.
-  std::vector<std::string> caveats;
-  /// What kubectl said of those that it could not fetch.
-  std::vector<std::string> complaints;
+  std::vector<Unread> unread;
+  std::vector<std::string> caveats;  ///< Sentences on what was read, and may be out of date.
 
   /// Null if it was not read.
   [[nodiscard]] const Namespace* namespace_of(const Pod& pod) const;

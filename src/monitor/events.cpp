@@ -12,7 +12,7 @@
 #include <thread>
 #include <utility>
 
-#include "cluster/pages.h"
+#include "monitor/kubelets.h"
 #include "support/log.h"
 
 namespace shm_injector::monitor {
@@ -51,17 +51,18 @@ nlohmann::json reference_to_pod(const VolumeFigure& figure) {
 }  // namespace
 
 EventWriter::Outcome EventWriter::warn_of(const std::vector<VolumeFigure>& volumes) {
-  const auto give_up = Backoff::Clock::now() + std::min(Backoff::kPatience, options_.interval);
+  const auto give_up = cluster::Backoff::Clock::now() + std::min(kPatience, options_.interval);
   std::optional<cluster::ApiClient> api;
   Outcome outcome;
   for (const Due& event : find_due(volumes)) {
-    const auto start = Backoff::Clock::now();
-    if (start >= give_up || !backoff_.is_over_by(give_up)) break;
+    const auto start = cluster::Backoff::Clock::now();
+    backoff_.patience = give_up - start;
+    if (start >= give_up || backoff_.is_too_long()) break;
     event.record->attempted = start;
     event.record->message.clear();
     try {
-      if (!api) api.emplace(options_.access);
-      backoff_.call(give_up, [&] { write(*api, event); });
+      if (!api) api.emplace(options_.access, &backoff_);
+      write(*api, event);
       event.record->message = event.warning.message;
       ++outcome.written;
     } catch (const std::exception& error) {
@@ -74,7 +75,8 @@ EventWriter::Outcome EventWriter::warn_of(const std::vector<VolumeFigure>& volum
 
 std::vector<EventWriter::Due> EventWriter::find_due(const std::vector<VolumeFigure>& volumes) {
   // Rounds do not end exactly an interval apart, and half of one makes up for that.
-  const auto stale = Backoff::Clock::now() + std::chrono::milliseconds(options_.interval) / 2 -
+  const auto stale = cluster::Backoff::Clock::now() +
+                     std::chrono::milliseconds(options_.interval) / 2 -
                      std::min(kRoundsToRefresh * options_.interval, kTimeToRefresh);
   auto earlier = std::exchange(records_, {});
   std::vector<Due> due;
@@ -93,17 +95,14 @@ std::vector<EventWriter::Due> EventWriter::find_due(const std::vector<VolumeFigu
 }
 
 void EventWriter::refresh_limit_ranges() try {
-  const auto now = Backoff::Clock::now();
-  if (now < limit_ranges_expire_ || !backoff_.is_over_by(now)) return;
+  const auto now = cluster::Backoff::Clock::now();
+  if (now < limit_ranges_expire_ || now < backoff_.not_before) return;
   limit_ranges_expire_ = now + std::min(kRoundsToRefresh * options_.interval, kTimeToRefresh);
-  cluster::ApiClient api(options_.access);
+  backoff_.patience = kPatience;
   cluster::Snapshot listed;
-  cluster::for_each_listed(
-      "/api/v1/limitranges?limit=500",
-      [&](const std::string& page) {
-        return backoff_.call(now + Backoff::kPatience, [&] { return api.get_text(page); });
-      },
-      [&](JsonView object) { listed.add("LimitRange", object); });
+  cluster::ApiClient(options_.access, &backoff_).list("/api/v1/limitranges", [&](JsonView object) {
+    listed.add("LimitRange", object);
+  });
   limit_ranges_ = std::move(listed.limit_ranges);
 } catch (const std::runtime_error& error) {
   log::warn("cannot list the LimitRanges, so advice may go past them", {{"cause", error.what()}});

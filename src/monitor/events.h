@@ -8,7 +8,6 @@
 
 #include "cluster/api_client.h"
 #include "cluster/kubelet_summary.h"
-#include "monitor/backoff.h"
 #include "monitor/monitor.h"
 #include "monitor/warning.h"
 
@@ -33,7 +32,7 @@ class EventWriter {
     std::string message;     ///< Empty unless the last attempt wrote it.
     std::int64_t count = 0;  ///< Zero until we know that the Event exists.
     std::string first_written;
-    Backoff::Clock::time_point attempted;
+    cluster::Backoff::Clock::time_point attempted;
   };
 
   struct Due {
@@ -50,10 +49,10 @@ class EventWriter {
   static void write(cluster::ApiClient& api, const Due& event);
 
   const Options& options_;
-  Backoff backoff_;
+  cluster::Backoff backoff_;
   std::map<std::string, Record> records_;  ///< By the Event's name.
   cluster::LimitRanges limit_ranges_;
-  Backoff::Clock::time_point limit_ranges_expire_;
+  cluster::Backoff::Clock::time_point limit_ranges_expire_;
 };
 
 }  // namespace shm_injector::monitor

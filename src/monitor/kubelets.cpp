@@ -11,7 +11,6 @@
 #include <utility>
 
 #include "cluster/object_readers.h"
-#include "cluster/pages.h"
 #include "shm_injector/platforms.h"
 #include "shm_injector/text.h"
 #include "support/parallel.h"
@@ -96,16 +95,11 @@ std::vector<std::string> usual_volume_names() {
   return {names.begin(), names.end()};
 }
 
-std::vector<Node> list_nodes(const cluster::ApiAccess& access, Backoff& backoff) {
-  const auto give_up = Backoff::Clock::now() + Backoff::kPatience;
-  cluster::ApiClient api(access);
+std::vector<Node> list_nodes(const cluster::ApiAccess& access, cluster::Backoff& backoff) {
+  backoff.patience = kPatience;
   std::vector<Node> nodes;
-  cluster::for_each_listed(
-      "/api/v1/nodes?limit=200",
-      [&](const std::string& page) {
-        return backoff.call(give_up, [&] { return api.get_text(page); });
-      },
-      [&](JsonView object) { nodes.push_back(read_node(object)); });
+  const auto take = [&](JsonView object) { nodes.push_back(read_node(object)); };
+  cluster::ApiClient(access, &backoff).list("/api/v1/nodes", take, 200);
   return nodes;
 }
 

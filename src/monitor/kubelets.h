@@ -8,10 +8,13 @@
 
 #include "cluster/api_client.h"
 #include "cluster/kubelet_summary.h"
-#include "monitor/backoff.h"
 #include "monitor/monitor.h"
 
 namespace shm_injector::monitor {
+
+/// The longest that a round waits for a busy API server to list the nodes, and again for its
+/// Events.
+inline constexpr std::chrono::seconds kPatience{20};
 
 struct Node {
   std::string name;
@@ -20,7 +23,7 @@ struct Node {
 };
 
 /// Throws std::runtime_error.
-std::vector<Node> list_nodes(const cluster::ApiAccess& access, Backoff& backoff);
+std::vector<Node> list_nodes(const cluster::ApiAccess& access, cluster::Backoff& backoff);
 
 enum class Fault : std::uint8_t { kUnreachable, kCertificate, kTimeout, kRefused, kBadReply };
 

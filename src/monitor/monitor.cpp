@@ -68,13 +68,16 @@ class Monitor {
   }
 
  private:
-  void do_round(steady_clock::time_point start) {
+  void do_round(steady_clock::time_point start) try {
     const bool nodes_are_current = refresh_nodes();
     const auto round =
         std::make_shared<const Round>(ask_kubelets(nodes_, options_.access, options_.kubelets));
     exporter_.publish(round, nodes_are_current, steady_clock::now() - start);
     log_silent_nodes(round->silent_nodes);
     if (options_.write_events) exporter_.count(events_.warn_of(round->volumes));
+  } catch (const std::runtime_error& error) {
+    log::warn("cannot ask the kubelets", {{"cause", error.what()}});
+    exporter_.publish(std::make_shared<const Round>(), false, steady_clock::now() - start);
   }
 
   /// The last list stays in use if there is no new one.
@@ -104,7 +107,7 @@ class Monitor {
 
   const Options& options_;
   std::vector<Node> nodes_;
-  Backoff list_backoff_;
+  cluster::Backoff list_backoff_;
   Exporter exporter_;
   EventWriter events_;
   HttpServer server_;  ///< Last, so that its threads end before anything that they use.

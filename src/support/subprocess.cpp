@@ -14,6 +14,7 @@
 #include <fstream>
 #include <mutex>
 #include <reproc++/reproc.hpp>
+#include <stdexcept>
 #include <system_error>
 
 #include "support/descriptor.h"
@@ -63,18 +64,14 @@ void read_block(reproc::process& process, reproc::stream stream, std::string& in
   if (!error) into.append(reinterpret_cast<const char*>(block.data()), count);
 }
 
-}  // namespace
-
-ProcessResult run_process(const std::vector<std::string>& command, ErrorStream errors,
-                          const ProcessOptions& options) {
+reproc::process start_process(const std::vector<std::string>& command, ErrorStream errors,
+                              const Descriptor& input) {
   static std::once_flag children_die_with_us;
   std::call_once(children_die_with_us, pthread_atfork, nullptr, nullptr,
                  [] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
-
-  const Descriptor input = options.input ? file_holding(*options.input) : Descriptor();
   reproc::options how;
-  how.redirect.in.type = options.input ? reproc::redirect::handle_ : reproc::redirect::parent;
-  if (options.input) how.redirect.in.handle = input.get();
+  how.redirect.in.type = input.get() >= 0 ? reproc::redirect::handle_ : reproc::redirect::parent;
+  if (input.get() >= 0) how.redirect.in.handle = input.get();
   how.redirect.err.type =
       errors == ErrorStream::kShown ? reproc::redirect::parent : reproc::redirect::pipe;
   how.stop.first = {reproc::stop::kill, kShortWait};
@@ -82,7 +79,15 @@ ProcessResult run_process(const std::vector<std::string>& command, ErrorStream e
   if (const auto error = process.start(command, how)) {
     throw std::system_error(error, "cannot run " + command.front());
   }
+  return process;
+}
 
+}  // namespace
+
+ProcessResult run_process(const std::vector<std::string>& command, ErrorStream errors,
+                          const ProcessOptions& options) {
+  const Descriptor input = options.input ? file_holding(*options.input) : Descriptor();
+  reproc::process process = start_process(command, errors, input);
   const auto start = Clock::now();
   ProcessResult result;
   for (bool is_open = true; result.end == ProcessResult::End::kExited;) {
@@ -105,5 +110,21 @@ ProcessResult run_process(const std::vector<std::string>& command, ErrorStream e
   if (!exit_status(process, kNoWait)) kill_with_descendants(process.pid().first);
   return {.end = result.end};
 }
+
+BackgroundProcess::BackgroundProcess(const std::vector<std::string>& command,
+                                     std::chrono::milliseconds timeout)
+    : process_(std::make_unique<reproc::process>(
+          start_process(command, ErrorStream::kShown, Descriptor()))) {
+  const bool is_ready =
+      process_->poll(reproc::event::out, reproc::milliseconds(timeout)).first != 0;
+  std::string output;
+  if (is_ready) read_block(*process_, reproc::stream::out, output);
+  if (!output.empty()) return;
+  kill_with_descendants(process_->pid().first);
+  throw std::runtime_error(command.front() +
+                           (is_ready ? " could not start" : " did not start in time"));
+}
+
+BackgroundProcess::~BackgroundProcess() { kill_with_descendants(process_->pid().first); }
 
 }  // namespace shm_injector

@@ -3,10 +3,15 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+namespace reproc {
+class process;
+}
 
 namespace shm_injector {
 
@@ -32,5 +37,16 @@ struct ProcessResult {
 /// at once. Throws std::system_error if the program cannot be started.
 ProcessResult run_process(const std::vector<std::string>& command, ErrorStream errors,
                           const ProcessOptions& options = {});
+
+/// A program that serves us until this is destroyed. It shares our standard input and error.
+class BackgroundProcess {
+ public:
+  /// Returns once the program has printed something. Throws if it ends first, or takes too long.
+  BackgroundProcess(const std::vector<std::string>& command, std::chrono::milliseconds timeout);
+  ~BackgroundProcess();
+
+ private:
+  std::unique_ptr<reproc::process> process_;
+};
 
 }  // namespace shm_injector

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "cluster/mps_nodes.h"
-#include "cluster/pages.h"
 
 namespace shm_injector {
 namespace {
@@ -16,8 +15,8 @@ constexpr std::chrono::seconds kLongestWaitForNodes{30};
 }  // namespace
 
 NodeWatch::NodeWatch(const cluster::ApiAccess& access)
-    : lists_{List(access, cluster::mps_node_paths()[0]),
-             List(access, cluster::mps_node_paths()[1])} {}
+    : lists_{List(access, cluster::mps_node_queries()[0]),
+             List(access, cluster::mps_node_queries()[1])} {}
 
 bool NodeWatch::is_settled() const {
   return std::ranges::all_of(lists_, &List::was_read) ||
@@ -30,8 +29,8 @@ std::string NodeWatch::find_for(const Workload& workload) const {
   return name.empty() ? lists_[1].find_for(workload) : name;
 }
 
-NodeWatch::List::List(const cluster::ApiAccess& access, std::string path)
-    : path_(std::move(path)), watcher_(access, std::bind_front(&List::follow, this)) {}
+NodeWatch::List::List(const cluster::ApiAccess& access, const std::string& query)
+    : path_("/api/v1/nodes?" + query), watcher_(access, std::bind_front(&List::follow, this)) {}
 
 std::string NodeWatch::List::find_for(const Workload& workload) const {
   const std::shared_lock lock(mutex_);
@@ -41,21 +40,20 @@ std::string NodeWatch::List::find_for(const Workload& workload) const {
 void NodeWatch::List::follow(cluster::ApiClient& client) {
   if (version_.empty()) read_all(client);
   JsonParser parser;
-  client.watch(
-      std::format("{}&allowWatchBookmarks=true&resourceVersion={}", path_, url_escape(version_)),
-      [&](std::string_view line) {
-        if (!version_.empty()) take_event(parser.parse(line).value_or(JsonView()));
-      });
+  client.watch(std::format("{}&allowWatchBookmarks=true&resourceVersion={}", path_,
+                           cluster::url_escape(version_)),
+               [&](std::string_view line) {
+                 if (!version_.empty()) take_event(parser.parse(line).value_or(JsonView()));
+               });
 }
 
 void NodeWatch::List::read_all(cluster::ApiClient& client) try {
   mps::Nodes nodes;
   // A node takes about 10 KiB, so a small page keeps the memory low.
-  const auto version = cluster::for_each_listed(
-      path_ + "&limit=25", std::bind_front(&cluster::ApiClient::get_text, &client),
-      [&](JsonView object) {
-        if (auto node = cluster::read_mps_node(object)) nodes.put(*std::move(node));
-      });
+  const auto take = [&](JsonView object) {
+    if (auto node = cluster::read_mps_node(object)) nodes.put(*std::move(node));
+  };
+  const auto version = client.list(path_, take, 25);
   if (nodes.size() > 0) log::info("found MPS nodes", {{"count", std::to_string(nodes.size())}});
   const std::scoped_lock lock(mutex_);
   nodes_ = std::move(nodes);

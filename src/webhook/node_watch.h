@@ -29,7 +29,7 @@ class NodeWatch {
   /// The nodes at one path.
   class List {
    public:
-    List(const cluster::ApiAccess& access, std::string path);
+    List(const cluster::ApiAccess& access, const std::string& query);
 
     [[nodiscard]] bool was_read() const { return was_read_; }
     [[nodiscard]] std::string find_for(const Workload& workload) const;

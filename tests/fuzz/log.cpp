@@ -32,7 +32,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (!whole) return 0;
 
   const auto report = doctor::diagnose({.log = whole});
-  holds(to_json(report) == to_json(doctor::diagnose({.log = in_pieces})));
+  holds(present(report).to_json() == present(doctor::diagnose({.log = in_pieces})).to_json());
   holds(report.assessment.cure != advice::Cure::kEnlarge ||
         report.assessment.size > std::max(whole->largest_size, whole->shm_size));
   const auto lines = static_cast<std::size_t>(std::ranges::count(log, '\n')) + 1;

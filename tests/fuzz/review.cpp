@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "formats/base64.h"
 #include "fuzz/invariant.h"
-#include "shm_injector/base64.h"
 
 using namespace shm_injector;
 using fuzz::holds;

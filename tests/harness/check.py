@@ -15,9 +15,9 @@ NO_MEMORY_VOLUME = (
 
 def check(cluster, *flags):
     result = run_tool("check", "-o", "json", *flags, env=cluster.env)
-    assert result.returncode < 2, result.stderr
+    assert result.stdout, result.stderr
     report = json.loads(result.stdout)
-    assert result.returncode == (report["failed"] > 0)
+    assert result.returncode == (1 if report["failed"] else 3 if report["notChecked"] else 0)
     return report
 
 

@@ -17,17 +17,17 @@ def run_tool(*arguments, stdin=b"", env=None, wrapper=()):
 
 def audit(*flags, **options):
     result = run_tool("audit", "-o", "json", *flags, **options)
-    assert result.returncode < 2, result.stderr
+    assert result.stdout, result.stderr
     report = json.loads(result.stdout)
-    assert result.returncode == (report["podsAtRisk"] > 0)
+    assert result.returncode == (1 if report["podsAtRisk"] else 3 if report["unchecked"] else 0)
     return report
 
 
 def doctor(*flags, **options):
     result = run_tool("doctor", "-o", "json", *flags, **options)
-    assert result.returncode < 2, result.stderr
+    assert result.stdout, result.stderr
     report = json.loads(result.stdout)
-    assert result.returncode == (report["verdict"] != "fine")
+    assert result.returncode == {"fine": 0, "unknown": 3}.get(report["verdict"], 1)
     return report
 
 

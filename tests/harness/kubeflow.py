@@ -28,11 +28,10 @@ def given(variable):
 
 
 def install_crds(cluster, path):
-    for command in (
-        ["apply", "--server-side", "--force-conflicts"],
-        ["wait", "--for=condition=Established"],
-    ):
-        cluster.run("kubectl", *command, "--filename", path)
+    cluster.run("kubectl", "apply", "--server-side", "--force-conflicts", "--filename", path)
+    # It fails at once for a CRD that has no status yet.
+    wait = ["kubectl", "wait", "--for=condition=Established", "--filename", path]
+    eventually(lambda: cluster.run(*wait, check=False).returncode == 0, "the CRDs")
 
 
 @contextlib.contextmanager

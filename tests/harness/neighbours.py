@@ -15,6 +15,7 @@ KINDS = {
     "ClusterPolicy": ("nvidia.com", "v1", "clusterpolicies"),
     "NVIDIADriver": ("nvidia.com", "v1alpha1", "nvidiadrivers"),
     "NicClusterPolicy": ("mellanox.com", "v1alpha1", "nicclusterpolicies"),
+    "NicNodePolicy": ("mellanox.com", "v1alpha1", "nicnodepolicies"),
 }
 PARTS = "daemonsets dcgm dcgmExporter devicePlugin gfd nodeStatusExporter operator toolkit"
 AUTO = {"autoUpgrade": True}
@@ -69,8 +70,8 @@ class Neighbours:
         manifest = pod(container(image=image, **fields), labels={}, volumes=list(volumes))
         self.remove_later(create_owner(self.cluster, self.home, kind, name, manifest))
 
-    def descheduler(self, kind, name, policy):
+    def descheduler(self, kind, name, policy, image="descheduler:v0.33.0"):
         config = {"metadata": {"name": name}, "data": {"policy.yaml": yaml.safe_dump(policy)}}
         self.keep(f"/api/v1/namespaces/{self.home}/configmaps", config)
         volume = {"name": "policy", "configMap": {"name": name}}
-        self.run(kind, name, "registry.k8s.io/descheduler/descheduler:v0.33.0", [volume])
+        self.run(kind, name, f"registry.k8s.io/descheduler/{image}", [volume])

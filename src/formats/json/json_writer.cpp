@@ -1,7 +1,8 @@
 #include "formats/json/json_writer.h"
 
 #include <simdjson.h>
-#include <simdutf.h>
+
+#include "formats/base64.h"
 
 namespace shm_injector {
 
@@ -21,9 +22,7 @@ void JsonWriter::string(std::string_view value) {
 void JsonWriter::base64(std::string_view bytes) {
   begin_value();
   text_ += '"';
-  const std::size_t start = text_.size();
-  text_.resize(start + simdutf::base64_length_from_binary(bytes.size()));
-  simdutf::binary_to_base64(bytes.data(), bytes.size(), &text_[start]);
+  append_base64(text_, bytes);
   text_ += '"';
 }
 

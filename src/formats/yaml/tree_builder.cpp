@@ -121,7 +121,8 @@ void TreeBuilder::set_field(Open& map, Field field) {
   auto& fields = map.built.node.fields;
   Slot& slot = map.slots.try_emplace(field.key, fields.size()).first->second;
   if (!field.merge) {
-    if (slot.written_on_line) {
+    // Helm's helpers often repeat a label. Only a different value leaves a doubt.
+    if (slot.written_on_line && digest_of(field.value) != digest_of(fields[slot.index].value)) {
       throw Refusal(field.line, std::format("duplicate key {}, first given on line {}",
                                             quote(field.key), *slot.written_on_line));
     }

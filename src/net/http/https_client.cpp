@@ -6,6 +6,7 @@
 
 #include <exception>
 #include <format>
+#include <ranges>
 #include <sstream>
 #include <thread>
 
@@ -49,7 +50,7 @@ std::jthread cut_at(std::chrono::steady_clock::time_point deadline, socket_t soc
 
 /// What `call` got, or else that it met its deadline.
 std::expected<httplib::Result, std::string> call_within(
-    std::chrono::seconds timeout, httplib::SSLClient& client,
+    std::chrono::seconds timeout, httplib::ClientImpl& client,
     const std::function<httplib::Result()>& call) {
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   client.set_connection_timeout(timeout);
@@ -66,8 +67,24 @@ std::expected<httplib::Result, std::string> call_within(
 
 HttpsClient::Result to_reply(httplib::Result result) {
   if (!result) return std::unexpected(httplib::to_string(result.error()));
+  const auto [first, last] = result->headers.equal_range("Warning");
   return {{result->status, std::move(result->reason), std::move(result->body),
-           date_in(*result, "Date"), retry_after_in(*result)}};
+           date_in(*result, "Date"), retry_after_in(*result),
+           std::ranges::to<std::vector>(std::ranges::subrange(first, last) | std::views::values)}};
+}
+
+std::unique_ptr<httplib::ClientImpl> client_for(const HttpsClient::Options& options) {
+  if (!options.unix_socket.empty()) {
+    auto client = std::make_unique<httplib::ClientImpl>(options.unix_socket, 80);
+    client->set_address_family(AF_UNIX);
+    return client;
+  }
+  auto client = std::make_unique<httplib::SSLClient>(options.host, options.port);
+  client->set_ca_cert_path(options.ca_file);
+  client->enable_server_certificate_verification(options.verify_certificate);
+  client->set_bearer_token_auth(options.bearer_token);
+  client->set_tcp_nodelay(true);
+  return client;
 }
 
 HttpsClient::Failure failure_of(const httplib::Result& result, bool had_reply) {
@@ -86,15 +103,10 @@ HttpsClient::Failure failure_of(const httplib::Result& result, bool had_reply) {
 }  // namespace
 
 HttpsClient::HttpsClient(const Options& options)
-    : client_(std::make_unique<httplib::SSLClient>(options.host, options.port)),
-      timeout_(options.timeout) {
-  client_->set_ca_cert_path(options.ca_file);
-  client_->enable_server_certificate_verification(options.verify_certificate);
-  client_->set_bearer_token_auth(options.bearer_token);
+    : client_(client_for(options)), timeout_(options.timeout) {
   client_->set_default_headers(
       {{"User-Agent", options.user_agent}, {"Accept", "application/json"}});
   client_->set_keep_alive(true);
-  client_->set_tcp_nodelay(true);
 }
 
 HttpsClient::~HttpsClient() = default;
@@ -137,7 +149,7 @@ std::expected<void, HttpsClient::Failure> HttpsClient::download(
     const std::function<void(std::string_view)>& take) {
   using enum Failure::Kind;
   const HttpsClient one_use(options);
-  httplib::SSLClient& client = *one_use.client_;
+  httplib::ClientImpl& client = *one_use.client_;
   client.set_keep_alive(false);
 
   int status = 0;
@@ -167,6 +179,10 @@ std::expected<void, HttpsClient::Failure> HttpsClient::download(
   if (!result) return std::unexpected(Failure{kDeadline, result.error()});
   if (*result) return {};
   return std::unexpected(failure_of(*result, status != 0));
+}
+
+void HttpsClient::set_bearer_token(const std::string& token) {
+  client_->set_bearer_token_auth(token);
 }
 
 void HttpsClient::interrupt() { client_->stop(); }

@@ -9,9 +9,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace httplib {
-class SSLClient;
+class ClientImpl;
 }
 
 namespace shm_injector {
@@ -27,6 +28,7 @@ class HttpsClient {
     std::string user_agent;
     std::chrono::seconds timeout{5};  ///< For each whole call, from connecting to the last byte.
     bool verify_certificate = true;
+    std::string unix_socket;  ///< If it is set, the connection goes there and has no TLS.
   };
 
   struct Reply {
@@ -35,6 +37,7 @@ class HttpsClient {
     std::string body;
     std::optional<std::chrono::sys_seconds> date;  ///< The server's time, if it gave one.
     std::optional<std::chrono::seconds> retry_after;
+    std::vector<std::string> warnings;  ///< Each Warning header.
   };
 
   /// The error says why there was no reply.
@@ -55,6 +58,8 @@ class HttpsClient {
   explicit HttpsClient(const Options& options);
   ~HttpsClient();
 
+  void set_bearer_token(const std::string& token);
+
   Result get(const std::string& path);
   Result post(const std::string& path, const std::string& body);
   Result patch(const std::string& path, const std::string& body, const char* content_type);
@@ -67,7 +72,7 @@ class HttpsClient {
   void interrupt();
 
  private:
-  std::unique_ptr<httplib::SSLClient> client_;
+  std::unique_ptr<httplib::ClientImpl> client_;
   std::chrono::seconds timeout_;
 };
 

@@ -46,6 +46,7 @@ class Auditor {
     report_.pods = snapshot_.pods.size();
     report_.basis = releases.front().basis;
     report_.caveats = snapshot_.caveats;
+    report_.unread = snapshot_.unread;
     if (report_.basis == Basis::kInstalled) {
       for (const auto& release : releases) report_.webhooks.push_back(release.registration.name);
     }

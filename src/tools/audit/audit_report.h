@@ -10,6 +10,7 @@
 #include "cluster/release.h"
 #include "cluster/snapshot.h"
 #include "tools/audit/risks.h"
+#include "tools/report/report.h"
 
 namespace shm_injector::audit {
 
@@ -19,10 +20,7 @@ using cluster::Basis;
 using cluster::Owner;
 using cluster::Snapshot;
 
-struct Fix {
-  std::string advice;
-  std::vector<std::string> commands;  ///< For a POSIX shell, in order.
-};
+using Fix = report::Cure;
 
 /// The pods of one owner that have the same risk for the same cause. All text is printable.
 struct Finding {
@@ -43,6 +41,7 @@ struct Report {
   Basis basis = Basis::kAssumed;
   std::vector<std::string> webhooks;  ///< The names of the registrations, if it is installed.
   std::vector<std::string> caveats;
+  std::vector<cluster::Unread> unread;
   std::size_t pods = 0;
   std::size_t ml_pods = 0;
   std::size_t pods_at_risk = 0;
@@ -58,7 +57,7 @@ struct Report {
 Report judge(Snapshot snapshot, const std::optional<Policy>& preview, const Kubectl& kubectl = {},
              Level least_level = Level::kTrue);
 
-/// The form that `audit -o json` prints, as docs/audit.md describes it.
-std::string to_json(const Report& report);
+/// As docs/audit.md describes it.
+report::Report present(const Report& audit);
 
 }  // namespace shm_injector::audit

@@ -85,6 +85,9 @@ class Inspector {
     auto sentence = std::format("{} was asked for and {} given", describe_size(*requested),
                                 describe_size(applied->size));
     advice::Prospect prospect{.namespace_name = pod_.namespace_name};
+    const advice::Step raise_maximum{
+        .text = std::format("Ask the cluster's admin to raise size.max for this namespace to {}.",
+                            format_quantity(*requested))};
     std::vector<advice::Step> steps;
     if (limit_ && applied->size == size_ceiling(*limit_)) {
       sentence += ", the most that is safe under " + describe_limit(workload_, main_);
@@ -95,10 +98,11 @@ class Inspector {
       const advice::Situation situation{.size = applied->size, .memory_limit = limit_};
       steps =
           steps_for_limit(situation, advice::assess_request(situation, prospect.outlook), prospect);
+      if (rules_.size.max && rules_.size.max < requested) steps.push_back(raise_maximum);
     } else if (rules_.size.max ? applied->size == whole_mebibytes(*rules_.size.max)
                                : advice::is_held_at_maximum(pod_, main_)) {
       sentence += ", the maximum in the webhook's configuration";
-      steps = {{.text = "Ask the cluster's admin to raise size.max for this namespace."}};
+      steps = {raise_maximum};
     } else {
       return;  // The request is newer than the volume.
     }

@@ -15,6 +15,7 @@ namespace {
 constexpr Source kClusterPolicies{"nvidia.com", "v1", "clusterpolicies"};
 constexpr Source kDrivers{"nvidia.com", "v1alpha1", "nvidiadrivers"};
 constexpr Source kNicPolicies{"mellanox.com", "v1alpha1", "nicclusterpolicies"};
+constexpr Source kNicNodePolicies{"mellanox.com", "v1alpha1", "nicnodepolicies"};
 constexpr Source kDeployments{"apps", "v1", "deployments"};
 constexpr Source kCronJobs{"batch", "v1", "cronjobs"};
 
@@ -29,7 +30,8 @@ bool says_true(std::string_view text) {
 std::string patch_command(const Sighting& seen, const std::string& pointer, Json value) {
   Json patch;
   patch[Json::json_pointer(pointer)] = std::move(value);
-  return std::format("{} patch {} --type=merge -p {}", seen.survey.options.kubectl.shell_prefix(),
+  return std::format("{} patch {} --type=merge -p {}",
+                     seen.survey.connection.kubectl().shell_prefix(),
                      shell_word(std::format("{}.{}/{}", seen.source.resource, seen.source.group,
                                             cluster::name_in(seen.object["metadata"]["name"]))),
                      shell_word(one_line(patch)));
@@ -45,35 +47,32 @@ bool would_stop_a_drain(const Subject& subject) {
 
 bool would_stop_gpu_eviction(const Subject& subject) {
   const auto has_gpu = [](const Container& container) {
-    return std::ranges::any_of(
-        std::views::keys(container.extended_resources), [](const auto& name) {
-          return name.starts_with("nvidia.com/gpu") || name.starts_with("nvidia.com/mig-");
-        });
+    return container.device_claims > 0 ||
+           std::ranges::any_of(
+               std::views::keys(container.extended_resources), [](const auto& name) {
+                 return name.starts_with("nvidia.com/gpu") || name.starts_with("nvidia.com/mig-");
+               });
   };
   return would_stop_a_drain(subject) &&
          std::ranges::any_of(subject.pod.workload.containers, has_gpu);
 }
 
-/// The part of a ClusterPolicy or an NVIDIADriver that is about the driver.
-struct GpuDriver {
-  JsonView spec;
-  std::string pointer;
-  bool is_managed = true;
-  bool upgrades_itself = true;
-};
-
-GpuDriver driver_in(const Sighting& seen) {
-  const bool is_policy = seen.source == kClusterPolicies;
-  const auto spec = is_policy ? seen.object["spec"]["driver"] : seen.object["spec"];
-  return {spec, is_policy ? "/spec/driver" : "/spec",
-          flag_or(spec["enabled"], true) && !spec["useNvidiaDriverCRD"].boolean(),
-          flag_or(spec["upgradePolicy"]["autoUpgrade"], !is_policy)};
+/// Where a ClusterPolicy or an NVIDIADriver has the driver's settings.
+std::string driver_pointer(const Sighting& seen) {
+  return seen.source == kClusterPolicies ? "/spec/driver" : "/spec";
 }
 
-std::optional<Exposure> look_at_gpu_upgrades(const Sighting& seen) {
-  const GpuDriver driver = driver_in(seen);
-  if (!driver.is_managed || !driver.upgrades_itself) return std::nullopt;
-  const auto policy = driver.spec["upgradePolicy"];
+JsonView driver_in(const Sighting& seen) {
+  return seen.source == kClusterPolicies ? seen.object["spec"]["driver"] : seen.object["spec"];
+}
+
+/// Nothing if the operator leaves this driver's upgrades to the driver manager.
+std::optional<Exposure> judge_upgrade_policy(const Sighting& seen) {
+  const auto policy = driver_in(seen)["upgradePolicy"];
+  if (!flag_or(policy["autoUpgrade"], seen.source == kDrivers) ||
+      seen.object["spec"]["sandboxWorkloads"]["enabled"].boolean()) {
+    return std::nullopt;
+  }
   if (policy["podDeletion"]["deleteEmptyDir"].boolean() ||
       (policy["drain"]["enable"].boolean() && policy["drain"]["deleteEmptyDir"].boolean())) {
     return Exposure{};
@@ -83,17 +82,34 @@ std::optional<Exposure> look_at_gpu_upgrades(const Sighting& seen) {
       {"Let the operator evict pods with emptyDir volumes, which includes those on disk. Set the "
        "value in its chart if Helm made this object, and otherwise patch the object.",
        {"driver.upgradePolicy.gpuPodDeletion.deleteEmptyDir=true"},
-       {patch_command(seen, driver.pointer + "/upgradePolicy/podDeletion/deleteEmptyDir", true)}}};
+       {patch_command(seen, driver_pointer(seen) + "/upgradePolicy/podDeletion/deleteEmptyDir",
+                      true)}}};
+}
+
+bool manages_a_driver(const Sighting& seen) {
+  return flag_or(driver_in(seen)["enabled"], true) &&
+         !driver_in(seen)["useNvidiaDriverCRD"].boolean();
+}
+
+std::optional<Exposure> look_at_gpu_upgrades(const Sighting& seen) {
+  if (!manages_a_driver(seen)) return std::nullopt;
+  // The field "default" is always filled in since version 26.7, before which the ClusterPolicy
+  // decided.
+  if (seen.source == kClusterPolicies || seen.object["spec"]["default"].present())
+    return judge_upgrade_policy(seen);
+  std::optional<Exposure> exposure;
+  seen.survey.connection.api().list(kClusterPolicies.collection().path(), [&](JsonView policy) {
+    exposure = judge_upgrade_policy({seen.survey, kClusterPolicies, policy});
+  });
+  return exposure;
 }
 
 std::optional<Exposure> look_at_driver_manager(const Sighting& seen) {
   constexpr std::string_view kDeletes = "DRAIN_DELETE_EMPTYDIR_DATA";
-  const GpuDriver driver = driver_in(seen);
-  if (!driver.is_managed || driver.upgrades_itself) return std::nullopt;
-  std::map<std::string, bool, std::less<>> is_on = {{"ENABLE_GPU_POD_EVICTION", true},
-                                                    {"ENABLE_AUTO_DRAIN", true}};
+  if (!manages_a_driver(seen) || look_at_gpu_upgrades(seen)) return std::nullopt;
+  std::map<std::string, bool, std::less<>> is_on = {{"ENABLE_GPU_POD_EVICTION", true}};
   Json cured = Json::array();
-  driver.spec["manager"]["env"].for_each_item([&](JsonView variable) {
+  driver_in(seen)["manager"]["env"].for_each_item([&](JsonView variable) {
     const auto name = variable["name"].scalar_text();
     is_on[name] = says_true(variable["value"].scalar_text());
     if (name != kDeletes) cured.push_back(Json::parse(variable.json()));
@@ -109,7 +125,7 @@ std::optional<Exposure> look_at_driver_manager(const Sighting& seen) {
        "chart if Helm made this object, and otherwise patch the object. Either changes the "
        "driver's pods, so choose the moment.",
        {"driver.manager.env=" + one_line(cured)},
-       {patch_command(seen, driver.pointer + "/manager/env", cured)}}};
+       {patch_command(seen, driver_pointer(seen) + "/manager/env", cured)}}};
 }
 
 std::optional<Exposure> look_at_network_upgrades(const Sighting& seen) {
@@ -127,9 +143,8 @@ std::optional<Exposure> look_at_network_upgrades(const Sighting& seen) {
   };
   return Exposure{
       is_drained,
-      {"Let the operator drain pods with emptyDir volumes. Set the value in its chart if Helm made "
-       "this object, and otherwise patch the object.",
-       {"ofedDriver.upgradePolicy.drain.deleteEmptyDir=true"},
+      {"Let the operator drain pods with emptyDir volumes.",
+       {},
        {patch_command(seen, "/spec/ofedDriver/upgradePolicy/drain/deleteEmptyDir", true)}}};
 }
 
@@ -144,7 +159,8 @@ JsonView container_running(const Sighting& seen, std::string_view program) {
   pod_spec_in(seen)["containers"].for_each_item([&](JsonView container) {
     auto name = container["image"].string();
     name.remove_prefix(name.rfind('/') + 1);
-    if (name.substr(0, name.find_first_of(":@")) == program) found = container;
+    name = name.substr(0, name.find_first_of(":@"));
+    if (name == program || glob_matches(std::format("{}-rhel?*", program), name)) found = container;
   });
   return found;
 }
@@ -176,17 +192,16 @@ void allow_local_storage(Json& policy) {
 
 std::optional<Exposure> look_at_descheduler(const Sighting& seen) try {
   if (!container_running(seen, "descheduler").present()) return std::nullopt;
-  const Kubectl& kubectl = seen.survey.options.kubectl;
+  const Kubectl& kubectl = seen.survey.connection.kubectl();
   const auto within = cluster::namespace_in(seen.object["metadata"]);
   std::string name;
   pod_spec_in(seen)["volumes"].for_each_item([&](JsonView volume) {
     if (name.empty()) name = cluster::name_in(volume["configMap"]["name"]);
   });
   if (name.empty()) throw std::runtime_error("it mounts no ConfigMap");
-  const auto map = kubectl.attempt({"get", std::format("--raw=/api/v1/namespaces/{}/configmaps/{}",
-                                                       url_escape(within), url_escape(name))});
-  if (!map) throw std::runtime_error(map.error());
-  const std::string text = Json::parse(*map).at("data").at("policy.yaml");
+  const auto map =
+      seen.survey.connection.api().get(cluster::Collection{"configmaps", within}.path_of(name));
+  const std::string text = map.at("data").at("policy.yaml");
   const auto file = yaml::read_file(text);
   if (!file || file->documents.empty()) throw std::runtime_error("its policy is not YAML");
   const Json policy = Json::parse(yaml::to_json(file->documents.front()));
@@ -221,37 +236,34 @@ const std::vector<Neighbour>& known_neighbours() {
   static const std::vector<Neighbour> neighbours = {
       {.code = "gpu-operator",
        .title = "NVIDIA GPU Operator",
-       .with_no_workload = Verdict::kWarning,
+       .with_no_workload = Result::kWarning,
        .harm = "The operator will not evict a GPU pod that has our volume. The next driver upgrade "
                "would stop on the first node with one, and hold up all the others.",
-       .needs_group = "nvidia.com",
        .sources = {kClusterPolicies, kDrivers},
        .look = look_at_gpu_upgrades},
       {.code = "gpu-driver-manager",
        .title = "NVIDIA GPU Operator without autoUpgrade",
-       .with_no_workload = Verdict::kWarning,
+       .with_no_workload = Result::kWarning,
        .harm = "The driver manager will not evict a GPU pod that has our volume. At the next "
                "driver upgrade, the driver's pod would loop in its init container.",
-       .needs_group = "nvidia.com",
        .sources = {kClusterPolicies, kDrivers},
        .look = look_at_driver_manager},
       {.code = "network-operator",
        .title = "NVIDIA Network Operator",
-       .with_no_workload = Verdict::kWarning,
+       .with_no_workload = Result::kWarning,
        .harm = "The operator cannot drain a node on which a pod has our volume, so the next driver "
                "upgrade would stop there.",
-       .needs_group = "mellanox.com",
-       .sources = {kNicPolicies},
+       .sources = {kNicPolicies, kNicNodePolicies},
        .look = look_at_network_upgrades},
       {.code = "descheduler",
        .title = "descheduler",
-       .verdict = Verdict::kWarning,
+       .result = Result::kWarning,
        .harm = "It would stop evicting these pods, since it takes our volume for local storage.",
        .sources = {kDeployments, kCronJobs},
        .look = look_at_descheduler},
       {.code = "cluster-autoscaler",
        .title = "cluster-autoscaler",
-       .verdict = Verdict::kWarning,
+       .result = Result::kWarning,
        .harm = "It would not scale down a node with one of these pods, since this version takes "
                "our volume for local storage.",
        .sources = {kDeployments},

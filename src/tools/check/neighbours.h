@@ -17,6 +17,10 @@ struct Source {
   std::string_view version;
   std::string_view resource;
 
+  [[nodiscard]] cluster::Collection collection() const {
+    return {.resource = resource, .group = group, .version = version};
+  }
+
   friend auto operator<=>(const Source&, const Source&) = default;
 };
 
@@ -38,10 +42,9 @@ struct Exposure {
 struct Neighbour {
   std::string_view code;
   std::string_view title;
-  Verdict verdict = Verdict::kFailed;  ///< When a workload would be harmed.
-  Verdict with_no_workload = Verdict::kPassed;
+  Result result = Result::kFailed;  ///< When a workload would be harmed.
+  Result with_no_workload = Result::kPassed;
   std::string_view harm;
-  std::string_view needs_group;  ///< Without this API group, it is not installed.
   std::vector<Source> sources;
   /// Nothing if the object is not this neighbour's. It throws if it cannot tell.
   std::optional<Exposure> (*look)(const Sighting&) = nullptr;

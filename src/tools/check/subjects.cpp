@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <format>
+#include <ranges>
 #include <set>
 #include <stdexcept>
 #include <utility>
 
+#include "cluster/live_cluster.h"
 #include "cluster/object_readers.h"
-#include "cluster/pages.h"
 #include "formats/json/json_patch.h"
 #include "shm_injector/applied.h"
-#include "support/progress.h"
 #include "tools/check/survey.h"
 
 namespace shm_injector::check {
@@ -41,6 +41,16 @@ void undo_our_change(Json& pod, const Workload& workload, const Rules& rules) {
     spec["volumes"][workload.index_of(*volume)]["emptyDir"].erase("sizeLimit");
   }
   for (const auto key : {keys::kApplied, keys::kReason, keys::kFallback}) annotations.erase(key);
+}
+
+/// The API server has merged these into a live pod's selectors, and refuses a new pod with both.
+void erase_label_keys(Json& part) {
+  if (part.is_object()) {
+    part.erase("matchLabelKeys");
+    part.erase("mismatchLabelKeys");
+  }
+  if (!part.is_structured()) return;
+  for (Json& inner : part) erase_label_keys(inner);
 }
 
 /// A pod that can be created anew: without a name, and without what the cluster has filled in and
@@ -128,48 +138,29 @@ class SubjectFinder {
  public:
   explicit SubjectFinder(Survey& survey) : survey_(survey) {}
 
-  std::vector<Result> find() && {
+  std::vector<cluster::Unread> find() && {
+    std::vector<cluster::Unread> unread;
     for (const auto& type : cluster::kTemplateHolders) {
-      const auto listed =
-          list(std::format("/apis/{}/v1", type.group), type.kind, std::string(type.resource),
-               [&](JsonView holder) { take_holder(type, holder); });
-      if (!listed) leave_out(std::format("{}s that have no pod", type.kind), listed.error());
+      survey_.connection.try_list(
+          collection_of(type, survey_.namespace_name),
+          [&](JsonView holder) { take_holder(type, holder); }, unread);
     }
-    const auto listed = list("/api/v1", "Pod", "pods?fieldSelector=status.phase%21%3DSucceeded",
-                             [&](JsonView pod) { take_pod(pod); });
-    if (!listed) throw std::runtime_error("could not list pods: " + listed.error());
-    if (survey_.subjects.empty() && !survey_.options.scope.namespace_name.empty()) make_sample();
-    return std::move(unread_);
+    survey_.connection.list(
+        cluster::pods_in(survey_.namespace_name, "status.phase!=Succeeded"),
+        [&](JsonView pod) { take_pod(pod); }, unread);
+    if (survey_.subjects.empty()) make_samples();
+    return unread;
   }
 
  private:
-  std::expected<void, std::string> list(std::string api, std::string_view kind,
-                                        const std::string& resource,
-                                        const std::function<void(JsonView)>& take) {
-    const std::string& within = survey_.options.scope.namespace_name;
-    if (!within.empty()) api += "/namespaces/" + url_escape(within);
-    const Progress progress(std::format("{}s read", kind));
-    std::size_t count = 0;
-    return cluster::list_each(survey_.options.kubectl, api + '/' + resource, [&](JsonView object) {
-      try {
-        take(object);
-      } catch (const ShapeError& error) {
-        leave_out(std::format("{}/{} in {}", kind, cluster::name_in(object["metadata"]["name"]),
-                              cluster::namespace_in(object["metadata"])),
-                  std::format("It cannot be read: {}", error.what()));
-      }
-      if (++count % 100 == 0) progress.show(count);
-    });
-  }
-
-  void make_sample() {
-    const Json manifest = sample_pod({.namespace_name = survey_.options.scope.namespace_name});
-    consider(manifest, read(manifest));
+  void make_samples() {
+    for (const auto& name : survey_.namespaces()) {
+      const Json manifest = sample_pod({.namespace_name = name});
+      cluster::Pod pod = read(manifest);
+      pod.owner.name = "sample";
+      consider(manifest, std::move(pod));
+    }
     survey_.samples = std::exchange(survey_.subjects, {});
-  }
-
-  void leave_out(std::string title, std::string_view complaint) {
-    unread_.push_back(Result{.check = "workloads", .title = std::move(title)}.unchecked(complaint));
   }
 
   cluster::Pod read(const Json& manifest) {
@@ -201,6 +192,7 @@ class SubjectFinder {
     }
     Json manifest = pod_from(object["metadata"], object["spec"], pod.namespace_name);
     manifest["spec"].erase("nodeName");
+    erase_label_keys(manifest["spec"]);
     consider(std::move(manifest), std::move(pod));
   }
 
@@ -234,7 +226,6 @@ class SubjectFinder {
   JsonParser parser_;
   std::set<WorkloadName> by_template_;
   std::set<std::pair<WorkloadName, std::string>> shapes_;
-  std::vector<Result> unread_;
 };
 
 }  // namespace
@@ -260,6 +251,16 @@ Json Subject::changed() const {
       json_patch(pod.workload, changes, WorkloadPointers::of(WorkloadKind::kPod)));
 }
 
-std::vector<Result> find_subjects(Survey& survey) { return SubjectFinder(survey).find(); }
+cluster::Pod pod_in(const cluster::ApiClient::Created& created) {
+  JsonParser parser;
+  return cluster::read_pod(parser.parse(created.object).value());
+}
+
+std::vector<std::string> Survey::namespaces() const {
+  if (!namespace_name.empty()) return {namespace_name};
+  return std::ranges::to<std::vector>(std::views::keys(snapshot.namespaces));
+}
+
+std::vector<cluster::Unread> find_subjects(Survey& survey) { return SubjectFinder(survey).find(); }
 
 }  // namespace shm_injector::check

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "advice/reach.h"
+#include "cluster/dry_runs.h"
 #include "shm_injector/decision.h"
 #include "tools/check/check.h"
 
@@ -15,6 +16,10 @@
 namespace shm_injector::check {
 
 using Json = nlohmann::json;
+using report::Cure;
+using report::Finding;
+using report::Result;
+using report::WorkloadName;
 
 /// The next pod of an owner, which the webhook would change.
 struct Subject {
@@ -28,13 +33,17 @@ struct Subject {
 
 struct Survey {
   const Options& options;
+  cluster::Connection& connection;
+  std::string namespace_name;  ///< Empty for all.
   cluster::Snapshot& snapshot;
   const advice::Webhooks& webhooks;  ///< The preview, if there is one.
   /// The versions of each API group that the cluster serves.
   std::map<std::string, std::vector<std::string>, std::less<>> api_groups;
   std::vector<Subject> subjects;
-  /// A pod that stands for those to come, where one namespace is checked and has no subject.
+  /// While there is no subject, a pod for each namespace stands for those to come.
   std::vector<Subject> samples;
+
+  [[nodiscard]] std::vector<std::string> namespaces() const;
 
   /// Those in force for the pod, at the level that is being checked.
   [[nodiscard]] Rules rules_for(const cluster::Pod& pod) const;
@@ -53,14 +62,17 @@ Json sample_pod(const cluster::Pod& pod, std::string_view image = kSampleImage);
 /// JSON on one line, in printable ASCII.
 std::string one_line(const Json& json);
 
-/// Fills in `survey.subjects`. The results are of what could not be read.
-std::vector<Result> find_subjects(Survey& survey);
+/// Fills in `survey.subjects`, and returns what could not be read.
+std::vector<cluster::Unread> find_subjects(Survey& survey);
 
-class DryRuns;
+using cluster::DryRuns;
 
-std::vector<Result> check_neighbours(const Survey& survey);
-std::vector<Result> check_admission(const Survey& survey, DryRuns& dry_runs);
-std::vector<Result> check_working(const Survey& survey, const advice::Webhooks& installed,
-                                  DryRuns& dry_runs);
+/// The pod as a dry run admitted it.
+cluster::Pod pod_in(const cluster::ApiClient::Created& created);
+
+std::vector<Finding> check_neighbours(const Survey& survey);
+std::vector<Finding> check_admission(const Survey& survey, DryRuns& dry_runs);
+std::vector<Finding> check_working(const Survey& survey, const advice::Webhooks& installed,
+                                   DryRuns& dry_runs);
 
 }  // namespace shm_injector::check

@@ -4,8 +4,8 @@
 #include <ranges>
 #include <utility>
 
+#include "cluster/dry_runs.h"
 #include "shm_injector/text.h"
-#include "tools/check/dry_runs.h"
 #include "tools/check/survey.h"
 
 namespace shm_injector::check {
@@ -23,12 +23,12 @@ class WorkingCheck {
   WorkingCheck(const Survey& survey, const advice::Webhooks& installed, DryRuns& dry_runs)
       : survey_(survey), installed_(installed), dry_runs_(dry_runs) {}
 
-  std::vector<Result> run() && {
+  std::vector<Finding> run() && {
     if (installed_.releases().front().basis == cluster::Basis::kNotInstalled)
-      return {line(Verdict::kSkipped, "It is not installed yet.")};
+      return {not_registered()};
     // Namespaces with the same entry and the same rules fare alike, so one stands for all.
     std::map<std::pair<const Entry*, const Rules*>, std::vector<cluster::Pod>> groups;
-    for (const auto& name : namespaces()) {
+    for (const auto& name : survey_.namespaces()) {
       cluster::Pod pod = probe_in(name);
       const Release& release = installed_.release_for(pod);
       if (const auto reach = installed_.reach(pod); reach.is_outside()) {
@@ -38,30 +38,35 @@ class WorkingCheck {
       }
     }
     for (const auto& [key, pods] : groups) {
-      Result result;
+      Finding result;
       for (const auto& pod : pods | std::views::take(kNamespacesToTry)) {
         result = try_pod(pod);
-        if (result.verdict != Verdict::kNotChecked) break;
+        if (result.result != Result::kNotChecked) break;
       }
       results_.push_back(std::move(result));
     }
     if (results_.empty()) {
-      return {line(Verdict::kNotChecked,
-                   "No namespace that was checked has opted in. Check again after the label.")};
+      return {lack_of_replicas(installed_.releases().front().registration)
+                  .value_or(line(
+                      Result::kNotChecked,
+                      "No namespace that was checked has opted in. Check again after the label."))};
     }
-    std::ranges::sort(results_, {}, &Result::detail);
+    std::ranges::sort(results_, {}, &Finding::sentence);
     return std::move(results_);
   }
 
  private:
-  static Result line(Verdict verdict = Verdict::kPassed, std::string detail = "") {
-    return {"working", "The webhook patches new pods", verdict, std::move(detail)};
+  static Finding line(Result result, std::string sentence = "") {
+    return {"working", "The webhook patches new pods", result, std::move(sentence)};
   }
 
-  [[nodiscard]] std::vector<std::string> namespaces() const {
-    const std::string& one = survey_.options.scope.namespace_name;
-    if (!one.empty()) return {one};
-    return std::ranges::to<std::vector>(std::views::keys(survey_.snapshot.namespaces));
+  [[nodiscard]] Finding not_registered() const {
+    if (std::ranges::all_of(survey_.snapshot.carriers, &ConfigCarrier::is_pod))
+      return line(Result::kSkipped, "It is not installed yet.");
+    return failure(
+        "no-registration",
+        "The webhook is deployed, but has no MutatingWebhookConfiguration, so nothing calls it.",
+        {"Run \"helm upgrade\", or apply the manifests again, which brings it back."});
   }
 
   /// It has the labels that an objectSelector asks for.
@@ -95,8 +100,8 @@ class WorkingCheck {
         (in == nullptr || std::ranges::none_of(kLevels, has_level))) {
       return;
     }
-    Result result = line(
-        Verdict::kFailed,
+    Finding result = line(
+        Result::kFailed,
         std::format("The webhook is not called in {}: {}.", pod.namespace_name,
                     reach.cause == Cause::kNotOptedIn
                         ? "the namespace has our label, but the webhook's selector asks for others"
@@ -107,7 +112,7 @@ class WorkingCheck {
           "Run the workloads in another namespace, or change the chart's selectors.";
     } else {
       result.cure = {.advice = "Give the namespace the labels that the selector asks for.",
-                     .commands = {label_command(survey_.options.kubectl.shell_prefix(),
+                     .commands = {label_command(survey_.connection.kubectl().shell_prefix(),
                                                 pod.namespace_name, reach)}};
     }
     results_.push_back(std::move(result));
@@ -122,83 +127,95 @@ class WorkingCheck {
     return std::string(kSampleImage);
   }
 
-  Result try_pod(const cluster::Pod& pod) {
-    const Json manifest = sample_pod(pod, image_for(pod));
+  Finding try_pod(const cluster::Pod& pod) {
     const auto start = std::chrono::steady_clock::now();
-    const Answer answer = dry_runs_.send({&manifest, 1}).front();
+    const auto answer =
+        dry_runs_.send({"pods", pod.namespace_name}, sample_pod(pod, image_for(pod)));
     const bool timed_out = std::chrono::steady_clock::now() - start >= entry_of(pod).timeout;
 
     const auto dry_run = "A dry run in " + pod.namespace_name;
-    const bool by_fallback = answer.admitted.annotation(keys::kFallback).has_value();
-    if (answer.admitted.annotation(keys::kApplied) && !by_fallback)
-      return line(Verdict::kPassed, dry_run + " came back patched.");
-    const bool is_our_error = answer.message.contains("failed calling webhook") &&
-                              answer.message.contains("pods.shm-injector.io'");
-    if (answer.kind == Answer::Kind::kUnanswered && !is_our_error)
-      return line().unchecked(answer.message);
-    if (answer.kind == Answer::Kind::kRefused)
-      return line().unchecked(std::format("{} was refused: \"{}\"", dry_run, answer.message));
+    if (!answer && !answer.error().is_failure_of_webhook("*pods.shm-injector.io")) {
+      auto unread = cluster::Unread::of("", answer.error());
+      if (answer.error().is_refusal())
+        unread.why = std::format("{} was refused: \"{}\"", dry_run, unread.why);
+      return lack_of_replicas(installed_.release_for(pod).registration)
+          .value_or(line(Result::kNotChecked).unchecked(unread));
+    }
+    const Workload admitted = answer ? pod_in(*answer).workload : Workload{};
+    const bool by_fallback = admitted.annotation(keys::kFallback).has_value();
+    if (admitted.annotation(keys::kApplied) && !by_fallback)
+      return line(Result::kPassed, dry_run + " came back patched.");
 
-    const bool has_reported = answer.warnings.contains("shm-injector: report mode");
-    if (!has_reported && !is_our_error && !installed_.reach(pod).is_called) {
-      return line(Verdict::kNotChecked,
+    // Only a warning can show report mode to a user who may not read the configuration.
+    const auto is_report = [](const auto& text) { return text.starts_with(keys::kReportWarning); };
+    const bool has_reported = answer && std::ranges::any_of(answer->warnings, is_report);
+    if (answer && !has_reported && !installed_.reach(pod).is_called) {
+      return line(Result::kNotChecked,
                   dry_run +
                       " came back unchanged, but whether the webhook is installed, and the "
                       "namespace has opted in, could not be seen.");
     }
-    Result result = has_reported ? in_report_mode(pod) : diagnose(pod, answer, timed_out);
-    const auto outcome = is_our_error  ? std::format("was refused: \"{}\"", answer.message)
+    const std::string error = answer ? "" : answer.error().cause();
+    Finding result = has_reported ? in_report_mode(pod) : diagnose(pod, error, timed_out);
+    const auto outcome = !answer       ? std::format("was refused: \"{}\"", error)
                          : by_fallback ? "was patched only by the fallback policy"
                                        : "came back unchanged";
-    result.detail = std::format("{} {}. {}", dry_run, outcome, result.detail);
+    result.sentence = std::format("{} {}. {}", dry_run, outcome, result.sentence);
     return result;
   }
 
-  static Result failure(std::string cause, std::string detail, Cure cure) {
-    Result result = line(Verdict::kFailed, std::move(detail));
+  static Finding failure(std::string cause, std::string detail, Cure cure) {
+    Finding result = line(Result::kFailed, std::move(detail));
     result.cause = std::move(cause);
     result.cure = std::move(cure);
     return result;
   }
 
-  [[nodiscard]] Result in_report_mode(const cluster::Pod& pod) const {
-    const Survey as_installed{survey_.options, survey_.snapshot, installed_};
+  [[nodiscard]] Finding in_report_mode(const cluster::Pod& pod) const {
+    const Survey as_installed{survey_.options, survey_.connection, "", survey_.snapshot,
+                              installed_};
     return failure("report-mode", "The webhook answers, but is in report mode there.",
                    {.advice = "When you are ready, turn report mode off in shm-injector's chart.",
                     .values = {as_installed.setting(pod, "mode", "apply")}});
   }
 
+  [[nodiscard]] std::optional<Finding> lack_of_replicas(
+      const cluster::Registration& registration) const {
+    const cluster::Snapshot& snapshot = survey_.snapshot;
+    if (!snapshot.has_all_carriers ||
+        std::ranges::any_of(carriers_of(registration, snapshot), &ConfigCarrier::is_ready))
+      return std::nullopt;
+    const auto& within = registration.service_namespace;
+    return failure(
+        "no-ready-replica", "The webhook has no ready replica.",
+        {.advice = "See why its pods are missing or not ready.",
+         .commands = {std::format(
+             "{} describe deployments,pods {} --selector=app.kubernetes.io/name=shm-injector",
+             survey_.connection.kubectl().shell_prefix(),
+             within.empty() ? "--all-namespaces" : "-n " + shell_word(within))}});
+  }
+
   /// The API server does not tell its client why a call failed open, so this goes by what else can
   /// be seen.
-  [[nodiscard]] Result diagnose(const cluster::Pod& pod, const Answer& answer,
-                                bool timed_out) const {
+  [[nodiscard]] Finding diagnose(const cluster::Pod& pod, const std::string& error,
+                                 bool timed_out) const {
     const cluster::Registration& registration = installed_.release_for(pod).registration;
     const Entry& entry = entry_of(pod);
     const auto replicas = carriers_of(registration, survey_.snapshot);
-    if (survey_.snapshot.complaints.empty() &&
-        std::ranges::none_of(replicas, &ConfigCarrier::is_ready)) {
-      const auto& within = registration.service_namespace;
-      return failure(
-          "no-ready-replica", "The webhook has no ready replica.",
-          {.advice = "See why its pods are missing or not ready.",
-           .commands = {std::format(
-               "{} describe deployments,pods {} --selector=app.kubernetes.io/name=shm-injector",
-               survey_.options.kubectl.shell_prefix(),
-               within.empty() ? "--all-namespaces" : "-n " + shell_word(within))}});
-    }
+    if (auto lack = lack_of_replicas(registration)) return *std::move(lack);
     const std::string repair_bundle =
         "See that the caBundle holds the CA of the replicas' certificate, and that no GitOps tool "
         "overwrites it.";
     const std::string open_network =
         "Let the control plane reach the webhook's port, in any firewall and NetworkPolicy. If it "
         "cannot reach the addresses of pods at all, set hostNetwork.enabled in the chart.";
-    if (!entry.has_ca_bundle || answer.message.contains("x509")) {
+    if (!entry.has_ca_bundle || glob_matches("*: x509: *", error)) {
       return failure("ca-bundle",
                      std::format("The caBundle of {} {}.", registration.name,
                                  entry.has_ca_bundle ? "does not verify the replicas" : "is empty"),
                      {repair_bundle});
     }
-    if (timed_out || !answer.message.empty()) {
+    if (timed_out || !error.empty()) {
       return failure("unreachable", "The control plane probably cannot reach the replicas.",
                      {open_network});
     }
@@ -207,7 +224,7 @@ class WorkingCheck {
                      {"See that a replica is ready. " + repair_bundle + ' ' + open_network});
     }
     if (entry.has_match_conditions) {
-      return line(Verdict::kNotChecked, "The webhook's matchConditions may leave this pod out.");
+      return line(Result::kNotChecked, "The webhook's matchConditions may leave this pod out.");
     }
     return failure("call-failed",
                    "The call failed at once. Either the caBundle does not verify the replicas, or "
@@ -218,13 +235,13 @@ class WorkingCheck {
   const Survey& survey_;
   const advice::Webhooks& installed_;
   DryRuns& dry_runs_;
-  std::vector<Result> results_;
+  std::vector<Finding> results_;
 };
 
 }  // namespace
 
-std::vector<Result> check_working(const Survey& survey, const advice::Webhooks& installed,
-                                  DryRuns& dry_runs) {
+std::vector<Finding> check_working(const Survey& survey, const advice::Webhooks& installed,
+                                   DryRuns& dry_runs) {
   return WorkingCheck(survey, installed, dry_runs).run();
 }
 

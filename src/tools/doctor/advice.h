@@ -19,7 +19,6 @@ struct Fix {
   std::optional<Platform> platform;  ///< Empty if it is the same everywhere.
   std::string text;
   std::vector<std::string> lines;  ///< To type or paste.
-  bool is_brief = false;           ///< One sentence, for a platform that is only a possibility.
 };
 
 /// What the advice is filled in with.

@@ -10,6 +10,7 @@
 #include "tools/doctor/observation.h"
 #include "tools/doctor/pod_exam.h"
 #include "tools/logs/log_reading.h"
+#include "tools/report/report.h"
 
 namespace shm_injector::doctor {
 
@@ -38,7 +39,7 @@ struct Report {
 /// Weighs the evidence. `kubectl` only shapes the commands that the fixes suggest.
 Report diagnose(Evidence evidence, const Kubectl& kubectl = {});
 
-/// The form that `doctor -o json` prints, as docs/doctor.md describes it.
-std::string to_json(const Report& report);
+/// As docs/doctor.md describes it.
+report::Report present(const Report& diagnosis);
 
 }  // namespace shm_injector::doctor

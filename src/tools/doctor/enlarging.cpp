@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "shm_injector/joblib.h"
-#include "shm_injector/keys.h"
 
 namespace shm_injector::doctor {
 namespace {
@@ -34,6 +33,7 @@ std::vector<Fix> in_any_pod(Platform platform, const Case& given) {
         "Workspace's "
         "spec.podTemplate.podMetadata.annotations instead.";
   }
+  prospect.may_be_larger = !given.situation.size;
   advice::Assessment size_alone = given.assessment;
   size_alone.memory_limit.reset();
   return as_fixes(steps_for({}, size_alone, prospect), platform);
@@ -88,12 +88,11 @@ std::vector<Fix> on_unknown_platform(const Case& given) {
   auto fixes = in_full(kKubernetes, given);
   fixes.push_back(in_full(kDocker, given).front());
   const auto add = [&](Platform platform, std::string text) {
-    fixes.push_back({Remedy::kEnlarge, platform, std::move(text), {}, true});
+    fixes.push_back({Remedy::kEnlarge, platform, std::move(text)});
   };
   const auto size = short_size(given.assessment.size);
   add(kCompose, std::format("Set shm_size: {} on the service.", size));
-  add(kKubeflow, std::format("Annotate the Notebook {}={}; stop and start it.", keys::kSize,
-                             format_quantity(given.assessment.size)));
+  add(kKubeflow, "Do as on Kubernetes, and stop and start the notebook.");
   add(kOpenShift, "Do as on Kubernetes, with oc.");
   add(kSageMakerLocal, std::format("Set default-shm-size to {} in /etc/docker/daemon.json.", size));
   add(kApptainer, "Enlarge the host's /dev/shm, or with --oci add --bind /dev.");
@@ -118,6 +117,15 @@ std::vector<Fix> enlarge(const Case& given) {
   auto fixes = as_fixes(steps_for_limit(given.situation, given.assessment), {});
   if (given.platforms.empty()) fixes.append_range(on_unknown_platform(given));
   for (const Platform platform : given.platforms) fixes.append_range(in_full(platform, given));
+  if (!given.situation.size) {
+    fixes.insert(
+        fixes.begin(),
+        {.remedy = Remedy::kEnlarge,
+         .text = std::format(
+             "The log does not show the present size. If \"df -h /dev/shm\" shows {} or more, "
+             "use twice what it shows in place of each size below.",
+             format_quantity(given.assessment.size))});
+  }
   return fixes;
 }
 

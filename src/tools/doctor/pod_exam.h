@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "advice/prospect.h"
+#include "cluster/connection.h"
 #include "cluster/kubectl.h"
 #include "shm_injector/quantity.h"
 #include "tools/doctor/diagnosis.h"
@@ -36,7 +37,8 @@ struct PodExam {
   Observation seen;
   std::vector<Finding> findings;     ///< Those that only the spec and the status show.
   std::vector<Finding> warnings;     ///< Notes on the spec, which explain no failure.
-  std::vector<std::string> caveats;  ///< A sentence for each thing that could not be read.
+  std::vector<std::string> caveats;  ///< On what only shapes the advice.
+  std::vector<cluster::Unread> unread;
 };
 
 /// Throws if the JSON cannot be read as a Pod.
@@ -48,10 +50,10 @@ PodExam examine_spec(std::string_view pod_json, const std::string& container_nam
                      cluster::Snapshot installation = {}, const Kubectl& kubectl = {});
 
 /// Reads the pod and the webhook's configuration, and looks inside the container if it can.
-PodExam examine_pod(const Kubectl& kubectl, const PodTarget& target);
+PodExam examine_pod(cluster::Connection& connection, const PodTarget& target);
 
-/// Scans the container's log, and that of its previous run. A log that is refused adds a caveat to
+/// Scans the container's log, and that of its previous run. A log that is refused is noted in
 /// `exam`. Nothing if neither has any text.
-std::optional<LogReading> read_pod_logs(const Kubectl& kubectl, PodExam& exam);
+std::optional<LogReading> read_pod_logs(cluster::ApiClient& api, PodExam& exam);
 
 }  // namespace shm_injector::doctor

@@ -115,6 +115,7 @@ PodExam examine_spec(std::string_view pod_json, const std::string& container_nam
                               kubectl.shell_prefix(on_openshift ? "oc" : "kubectl")),
       .seen = observe_spec(workload, container, rules),
       .caveats = installation.caveats};
+  for (const auto& unread : installation.unread) exam.caveats.push_back(unread.sentence());
   exam.by_fallback = !exam.applied.empty() && workload.annotation(keys::kFallback) == "true";
   exam.webhook = exam.applied.empty() ? describe_no_change(pod, rules, webhooks)
                                       : describe_record(workload, exam);

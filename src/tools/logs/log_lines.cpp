@@ -75,7 +75,7 @@ void LogLines::feed(std::string_view bytes, const Reader& read) {
     }
   }
   for (const char byte : bytes) {
-    // Without its zero bytes, ASCII reads the same in UTF-8, UTF-16 and UTF-32.
+    // A log that was rotated while it was open has runs of these.
     if (byte == '\0') continue;
     if (!notebook_source_.includes(byte)) unfinished_ += byte;
     const bool is_long = unfinished_.size() >= (byte == ' ' ? 1 : 2) * kLongLineBytes;

@@ -26,7 +26,7 @@ class LogLines {
   /// Gets each complete line, with the text of the next.
   using Reader = std::function<void(LogLine, std::string_view)>;
 
-  /// Takes the next bytes, cut anywhere, of a log in UTF-8, UTF-16, UTF-32 or an 8-bit encoding.
+  /// Takes the next bytes, cut anywhere, of a log in UTF-8 or an 8-bit encoding.
   /// Throws std::runtime_error if the log is compressed, or empty when it is finished.
   void feed(std::string_view bytes, const Reader& read);
   void finish(const Reader& read);

@@ -4,8 +4,6 @@
 #include <format>
 #include <nlohmann/json.hpp>
 #include <ranges>
-#include <stdexcept>
-#include <tuple>
 #include <utility>
 
 #include "advice/pod_default.h"
@@ -19,8 +17,6 @@ namespace shm_injector {
 namespace {
 
 using nlohmann::json;
-
-constexpr std::size_t kShownWarningBytes = 400;
 
 /// What the template's controller would send. The name is generated, so that it is never taken.
 json pod_to_send(const PodTemplate& pods, const TemplateReading& reading) {
@@ -38,43 +34,34 @@ json pod_to_send(const PodTemplate& pods, const TemplateReading& reading) {
   return pod;
 }
 
-std::expected<Kubectl::Reply, std::string> create_dry(const Kubectl& kubectl, const json& object,
-                                                      const std::string& namespace_name) {
-  // Not validated, since a controller takes out the fields of its own that stand in a pod spec.
-  return kubectl.exchange({"create", "--dry-run=server", "--validate=false", "--output=json",
-                           "--filename=-", "--namespace=" + namespace_name},
-                          object.dump());
-}
-
 /// A Notebook is admitted first, and its controller makes the pod from the result.
-std::expected<json, std::string> admit_as_notebook(const Kubectl& kubectl,
-                                                   const std::string& namespace_name, json pod) {
+cluster::DryRuns::Answer send_as_notebook(cluster::DryRuns& dry_runs,
+                                          const std::string& namespace_name, json pod) {
   const json notebook = {{"apiVersion", "kubeflow.org/v1"},
                          {"kind", "Notebook"},
                          {"metadata", pod["metadata"]},
                          {"spec", {{"template", {{"spec", pod["spec"]}}}}}};
-  return create_dry(kubectl, notebook, namespace_name).transform([&](const Kubectl::Reply& reply) {
-    json admitted = json::parse(reply.output);
-    pod["spec"] = admitted["spec"]["template"]["spec"];
-    pod["metadata"]["annotations"] = admitted["metadata"]["annotations"];
-    pod["metadata"]["labels"][kubeflow::kNotebookName] = "x";
-    return pod;
-  });
+  return dry_runs.send({"notebooks", namespace_name, "", "kubeflow.org"}, notebook)
+      .and_then([&](const auto& created) {
+        json admitted = json::parse(created.object);
+        pod["spec"] = admitted["spec"]["template"]["spec"];
+        pod["metadata"]["annotations"] = admitted["metadata"]["annotations"];
+        pod["metadata"]["labels"][kubeflow::kNotebookName] = "x";
+        return dry_runs.send({"pods", namespace_name}, pod).transform([&](auto answer) {
+          answer.warnings.insert_range(answer.warnings.begin(), created.warnings);
+          return answer;
+        });
+      });
 }
 
-std::vector<std::string> warnings_in(std::string_view messages) {
-  std::vector<std::string> warnings;
-  for (const auto range : std::views::split(messages, '\n')) {
-    std::string line(range.begin(), range.end());
-    if (!line.starts_with("Warning: ")) continue;
-    line.erase(
-        0, std::string_view(line.starts_with("Warning: shm-injector: ") ? "Warning: shm-injector: "
-                                                                        : "Warning: ")
-               .size());
-    std::ranges::replace(line, '"', '\'');  // Reads better than an escaped quote.
-    warnings.push_back(printable(line, kShownWarningBytes));
+std::vector<std::string> without_our_prefix(const std::vector<std::string>& warnings) {
+  constexpr std::string_view kOurs = "shm-injector: ";
+  std::vector<std::string> texts;
+  for (const auto& warning : warnings) {
+    auto text = warning.substr(warning.starts_with(kOurs) ? kOurs.size() : 0);
+    if (!std::ranges::contains(texts, text)) texts.push_back(std::move(text));
   }
-  return warnings;
+  return texts;
 }
 
 /// Reads the result from the webhook's own annotations, which are right whatever its configuration
@@ -130,20 +117,19 @@ void note_what_others_did(const Workload& sent, const cluster::Pod& admitted,
 
 }  // namespace
 
-DryRunner::DryRunner(Kubectl kubectl) : kubectl_(std::move(kubectl)) {
-  std::ignore = kubectl_.require({"get", "--raw=/api"}, "reach the cluster");
-}
+DryRunner::DryRunner(Kubectl kubectl)
+    : connection_(std::move(kubectl)), dry_runs_(connection_.api()) {}
 
 const std::string& DryRunner::current_namespace() {
-  if (current_namespace_.empty()) current_namespace_ = kubectl_.current_namespace();
+  if (current_namespace_.empty()) current_namespace_ = connection_.namespace_of({});
   return current_namespace_;
 }
 
 const advice::Webhooks& DryRunner::webhooks_for(const std::string& namespace_name) {
   if (const auto known = webhooks_.find(namespace_name); known != webhooks_.end())
     return known->second;
-  auto& snapshot = snapshots_[namespace_name] =
-      cluster::read_installation(kubectl_, namespace_name, cluster::IfMissing::kThrow);
+  auto& snapshot = snapshots_[namespace_name];
+  read_installation(connection_, namespace_name, cluster::IfMissing::kThrow, snapshot);
   return webhooks_.try_emplace(namespace_name, snapshot).first->second;
 }
 
@@ -153,33 +139,33 @@ Rules DryRunner::rules_in(const std::string& namespace_name) {
 
 Workload DryRunner::judge(const PodTemplate& pods, const TemplateReading& reading,
                           const std::string& namespace_name, WorkloadReport& report) {
-  std::expected<json, std::string> pod = pod_to_send(pods, reading);
-  if (pods.kind == WorkloadKind::kNotebook) pod = admit_as_notebook(kubectl_, namespace_name, *pod);
-  const auto reply =
-      pod.and_then([&](const json& sent) { return create_dry(kubectl_, sent, namespace_name); });
+  const json pod = pod_to_send(pods, reading);
+  const auto reply = pods.kind == WorkloadKind::kNotebook
+                         ? send_as_notebook(dry_runs_, namespace_name, pod)
+                         : dry_runs_.send({"pods", namespace_name}, pod);
   if (!reply) {
-    report.reason = kDryRunRefused;
-    report.sentence = reply.error();
-    if (reply.error().contains(advice::pod_default::kRefusal))
+    const cluster::ApiError& error = reply.error();
+    report.reason =
+        error.is_refusal() || error.is_failure_of_webhook("*") ? kDryRunRefused : kDryRunFailed;
+    report.sentence = error.cause();
+    if (error.cause().contains(advice::pod_default::kRefusal))
       report.warnings.emplace_back(advice::pod_default::kCure);
     return reading.workload;
   }
   JsonParser parser;
-  const auto document = parser.parse(reply->output);
-  if (!document) throw std::runtime_error("cannot read kubectl's output: " + document.error());
-  cluster::Pod admitted = cluster::read_pod(*document);
+  cluster::Pod admitted = cluster::read_pod(parser.parse(reply->object).value());
 
   const Rules rules = rules_in(namespace_name);
   const auto applied = Applied::of(admitted.workload);
   if (!applied && mps::could_serve(admitted.workload)) {
     cluster::Snapshot& snapshot = snapshots_.at(namespace_name);
-    cluster::read_mps_nodes(kubectl_, snapshot);
+    read_mps_nodes(connection_, snapshot);
     snapshot.place(admitted);
   }
   const bool was_patched = applied && admitted.workload.annotation(keys::kApplied) !=
                                           reading.workload.annotation(keys::kApplied);
   report.take(decide(admitted.workload, rules.at(was_patched ? Level::kAll : Level::kTrue)));
-  report.warnings = warnings_in(reply->messages);
+  report.warnings = without_our_prefix(reply->warnings);
   if (was_patched) {
     report.matched = find_match(reading.workload, rules).value_or("");
     report_patch(admitted.workload, *applied, report);

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "advice/reach.h"
+#include "cluster/dry_runs.h"
 #include "cluster/kubectl.h"
 #include "tools/manifests/manifests.h"
 #include "tools/manifests/template_reader.h"
@@ -13,11 +14,12 @@ namespace shm_injector {
 
 /// The reason of a pod that the API server would not admit.
 inline constexpr std::string_view kDryRunRefused = "dry-run-refused";
+/// That of one for which it gave no verdict.
+inline constexpr std::string_view kDryRunFailed = "dry-run-failed";
 
 /// Learns what becomes of a pod from a server-side dry run, which creates nothing.
 class DryRunner {
  public:
-  /// Throws if the cluster cannot be reached.
   explicit DryRunner(Kubectl kubectl);
 
   const std::string& current_namespace();
@@ -32,7 +34,8 @@ class DryRunner {
                  const std::string& namespace_name, WorkloadReport& report);
 
  private:
-  Kubectl kubectl_;
+  cluster::Connection connection_;
+  cluster::DryRuns dry_runs_;
   std::string current_namespace_;
   std::map<std::string, cluster::Snapshot> snapshots_;
   std::map<std::string, advice::Webhooks> webhooks_;

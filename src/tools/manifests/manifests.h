@@ -44,6 +44,8 @@ struct WorkloadReport {
 
   /// Sets all that the decision tells.
   void take(const Decision& decision);
+  /// Whether the pod may need a change that could not be worked out.
+  [[nodiscard]] bool could_not_tell() const;
 };
 
 /// What the webhook would do with the pods of each workload in a file.

@@ -17,6 +17,7 @@ namespace shm_injector {
 namespace {
 
 constexpr std::size_t kMaxPointerBytes = 1024;
+constexpr std::string_view kUnresolvedParameter = "unresolved-parameter";
 
 Marking authors_marking(const ManifestObject& object) {
   // A StatefulSet's claim replaces any volume of the same name.
@@ -93,7 +94,7 @@ std::optional<Obstacle> find_obstacle(const PodTemplate& pods, const TemplateRea
         {"partial-template", "no container has an image, so this is a patch to another template"}};
   }
   if (const auto& fault = reading.fault) {
-    return {{fault->is_parameter ? "unresolved-parameter" : reason_code(Reason::kUnreadable),
+    return {{fault->is_parameter ? kUnresolvedParameter : reason_code(Reason::kUnreadable),
              fault->sentence}};
   }
   if (const Preset* supplier = find_supplier(pods); supplier != nullptr &&
@@ -106,6 +107,11 @@ std::optional<Obstacle> find_obstacle(const PodTemplate& pods, const TemplateRea
 }
 
 }  // namespace
+
+bool WorkloadReport::could_not_tell() const {
+  return reason == kUnresolvedParameter || reason == kDryRunFailed ||
+         reason == reason_code(Reason::kUnreadable);
+}
 
 void WorkloadReport::take(const Decision& decision) {
   reason = reason_code(decision.reason);

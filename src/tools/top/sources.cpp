@@ -18,7 +18,7 @@
 namespace shm_injector::top {
 namespace {
 
-/// Each call is a kubectl process of about 50 MiB.
+/// Each `df` takes a kubectl process of about 50 MiB.
 constexpr std::size_t kCallsAtOnce = 16;
 constexpr std::string_view kNotScheduled = "The pod is not on a node yet.";
 
@@ -63,9 +63,8 @@ void run_df_in(const Kubectl& kubectl, Target& target) {
   row.source = Source::kExec;
   row.why_unknown = row.node.empty() ? kNotScheduled : "No container that mounts it is running.";
   for (const auto& container : target.containers) {
-    const auto output = kubectl.attempt({"exec", "--namespace=" + row.namespace_name, row.name,
-                                         "--container=" + container, "--", "df", "-Pk",
-                                         std::string(keys::kShmPath)});
+    const auto output = kubectl.exec(row.namespace_name, row.name, container,
+                                     {"df", "-Pk", std::string(keys::kShmPath)});
     if (output) {
       row.usage = read_df(*output);
       row.why_unknown = row.usage ? "" : "df printed no figures: " + in_quotes(*output);
@@ -76,15 +75,16 @@ void run_df_in(const Kubectl& kubectl, Target& target) {
       return;
     }
     // Another container sees the same files, and its image may have the program.
-    const bool has_no_df = output.error().contains("executable file");
-    row.why_unknown = has_no_df ? "The image has no df." : "Could not run df: " + output.error();
+    const bool has_no_df = output.error().lacks_program;
+    row.why_unknown =
+        has_no_df ? "The image has no df." : "Could not run df: " + output.error().cause;
     if (!has_no_df) return;
   }
 }
 
 }  // namespace
 
-bool ask_kubelets(const Kubectl& kubectl, std::vector<Target>& targets) {
+bool ask_kubelets(const cluster::ApiAccess& access, std::vector<Target>& targets) {
   std::map<std::string, std::vector<Target*>> by_node;
   for (auto& target : targets) {
     if (target.row.node.empty()) {
@@ -100,10 +100,15 @@ bool ask_kubelets(const Kubectl& kubectl, std::vector<Target>& targets) {
   for_each_in_parallel(nodes, kCallsAtOnce, [&](const std::string& node) {
     if (forbidden) return;
     const auto& on_node = by_node.at(node);
-    const auto summary = kubectl.attempt(
-        {"get", std::format("--raw=/api/v1/nodes/{}/proxy{}", node, cluster::kSummaryPath)});
-    if (!summary && summary.error().contains("(Forbidden)")) forbidden = true;
-    const auto figures = summary.and_then([&](auto& text) { return read_summary(text, on_node); });
+    Figures figures;
+    try {
+      const auto path =
+          std::format("/api/v1/nodes/{}/proxy{}", cluster::url_escape(node), cluster::kSummaryPath);
+      figures = read_summary(cluster::ApiClient(access).get_text(path), on_node);
+    } catch (const cluster::ApiError& error) {
+      if (error.is_forbidden()) forbidden = true;
+      figures = std::unexpected(error.cause());
+    }
     for (Target* target : on_node) take_figure(*target, figures);
     progress.show(++asked);
   });

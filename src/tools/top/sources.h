@@ -9,7 +9,7 @@
 namespace shm_injector::top {
 
 /// Asks the kubelet of each target's node once. False if the user may not do that.
-bool ask_kubelets(const Kubectl& kubectl, std::vector<Target>& targets);
+bool ask_kubelets(const cluster::ApiAccess& access, std::vector<Target>& targets);
 
 /// Runs `df` in each target that has no figure yet.
 void run_df(const Kubectl& kubectl, std::vector<Target>& targets);

@@ -46,16 +46,14 @@ bool Target::is_sandboxed() const {
   return any_glob_matches(classes, pod.workload.runtime_class);
 }
 
-std::vector<Target> targets_in(JsonView pod) {
-  const auto read = cluster::read_pod(pod);
+std::vector<Target> targets_in(JsonView pod, const cluster::Pod& read, const Rules& rules) {
   const Workload& workload = read.workload;
-  static const Rules defaults;
-  const Container* main = find_main_container(workload, defaults);
+  const Container* main = find_main_container(workload, rules);
   const auto running = running_containers(pod);
 
   std::vector<Target> targets;
   const auto add = [&](const Container& container) {
-    const auto volume = volume_seen_by(container, workload, defaults);
+    const auto volume = volume_seen_by(container, workload, rules);
     if (!volume) return;
     auto target = std::ranges::find(targets, *volume, [](auto& each) { return each.row.volume; });
     if (target == targets.end()) {

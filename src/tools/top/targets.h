@@ -27,7 +27,7 @@ struct Target {
 void advise(Target& target, const advice::Webhooks& webhooks, const Kubectl& kubectl);
 
 /// One for each memory volume that the pod mounts at /dev/shm, and one for the runtime's default
-/// if the main container has that. Throws ShapeError.
-std::vector<Target> targets_in(JsonView pod);
+/// if the main container has that. `read` is what `read_pod` made of `pod`.
+std::vector<Target> targets_in(JsonView pod, const cluster::Pod& read, const Rules& rules);
 
 }  // namespace shm_injector::top

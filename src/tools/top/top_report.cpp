@@ -10,57 +10,12 @@
 #include "advice/steps.h"
 #include "cluster/live_cluster.h"
 #include "cluster/object_readers.h"
-#include "cluster/pages.h"
 #include "shm_injector/selection.h"
 #include "tools/top/sources.h"
 #include "tools/top/targets.h"
 
 namespace shm_injector::top {
 namespace {
-
-/// The webhook and the namespaces. Most runs never need them, so they are read on demand.
-class Installation {
- public:
-  explicit Installation(const Query& query) : query_(query) {}
-
-  const advice::Webhooks& around(const cluster::Pod& pod) {
-    if (webhooks_) return *webhooks_;
-    snapshot_ =
-        cluster::read_installation(query_.kubectl, query_.all_namespaces ? "" : pod.namespace_name);
-    return webhooks_.emplace(snapshot_);
-  }
-
-  const advice::Webhooks& with_owner_of(const cluster::Pod& pod) {
-    const advice::Webhooks& webhooks = around(pod);
-    if (pod.was_resized) cluster::read_owner(query_.kubectl, pod, snapshot_);
-    return webhooks;
-  }
-
- private:
-  const Query& query_;
-  cluster::Snapshot snapshot_;
-  std::optional<advice::Webhooks> webhooks_;
-};
-
-void for_each_unfinished_pod(const Query& query, const std::function<void(JsonView)>& take) {
-  const std::string unfinished = "status.phase!=Succeeded,status.phase!=Failed";
-  const auto list = [&](const std::vector<std::string>& arguments) {
-    return query.kubectl.require(arguments, "list pods");
-  };
-  if (!query.all_namespaces && query.namespace_name.empty()) {
-    // Only kubectl knows which namespace is current.
-    cluster::for_each_in_page(
-        list({"get", "pods", "--output=json", "--show-managed-fields",
-              "--selector=" + query.selector, "--field-selector=" + unfinished}),
-        take);
-    return;
-  }
-  const auto within = query.all_namespaces ? "" : "/namespaces/" + url_escape(query.namespace_name);
-  cluster::for_each_listed(
-      std::format("/api/v1{}/pods?limit=500&fieldSelector={}&labelSelector={}", within,
-                  url_escape(unfinished), url_escape(query.selector)),
-      [&](const std::string& page) { return list({"get", "--raw=" + page}); }, take);
-}
 
 auto place_in_order(const Row& row) {
   const double share =
@@ -84,52 +39,77 @@ void advise(Target& target, const advice::Webhooks& webhooks, const Kubectl& kub
   row.advice = as_paragraph(steps);
 }
 
-Report measure(const Query& query) {
-  Report report;
+report::Report measure(cluster::Connection& connection, const Query& query) {
+  const auto within = connection.namespace_of(query.scope);
+  cluster::Snapshot snapshot;
+  read_installation(connection, within, cluster::IfMissing::kThrow, snapshot);
+  const advice::Webhooks webhooks(snapshot);
+
   std::vector<Target> targets;
   std::vector<Target> without_volume;
   std::vector<Target> sandboxed;
-  for_each_unfinished_pod(query, [&](JsonView pod) {
-    try {
-      for (auto& target : targets_in(pod)) {
-        if (!target.is_sandboxed()) {
-          (target.row.volume.empty() ? without_volume : targets).push_back(std::move(target));
-        } else if (!target.row.volume.empty()) {
-          target.row.why_unknown =
-              "The use cannot be seen, since Kata and gVisor keep a /dev/shm of their own inside "
-              "the sandbox.";
-          sandboxed.push_back(std::move(target));
-        }
+  const auto take = [&](JsonView pod) {
+    const auto read = cluster::read_pod(pod);
+    const Rules rules = webhooks.rules_for(read).at(Level::kAuto);
+    for (auto& target : targets_in(pod, read, rules)) {
+      if (target.row.volume.empty()) {
+        if (!target.is_sandboxed() && is_ml(read.workload, rules))
+          without_volume.push_back(std::move(target));
+      } else if (target.is_sandboxed()) {
+        target.row.why_unknown =
+            "The use cannot be seen, since Kata and gVisor keep a /dev/shm of their own inside the "
+            "sandbox.";
+        sandboxed.push_back(std::move(target));
+      } else {
+        targets.push_back(std::move(target));
       }
-    } catch (const ShapeError& error) {
-      report.caveats.push_back(std::format(
-          "Left out pod {}: {}.", cluster::name_in(pod["metadata"]["name"]), error.what()));
     }
-  });
+  };
+  std::vector<cluster::Unread> unread;
+  connection.list(
+      cluster::pods_in(within, "status.phase!=Succeeded,status.phase!=Failed", query.selector),
+      take, unread);
+  // The settings only shape the advice. But with no pod, the namespace may not even exist.
+  const bool has_pods = !targets.empty() || !without_volume.empty() || !sandboxed.empty();
+  if (!has_pods && !within.empty() && !snapshot.namespaces.contains(within))
+    unread.append_range(snapshot.unread);
 
-  Installation installation(query);
-  if (query.exec || !ask_kubelets(query.for_nodes, targets)) {
-    if (!query.exec) {
-      report.caveats.emplace_back("You may not ask the kubelets, so df was run in each pod.");
-    }
-    for (auto& target : without_volume) {
-      const Rules rules = installation.around(target.pod).rules_for(target.pod).at(Level::kAuto);
-      if (is_ml(target.pod.workload, rules)) targets.push_back(std::move(target));
-    }
-    run_df(query.for_nodes, targets);
+  report::Report result{
+      .columns = {"NAME", "USED", "SIZE", "USE%", "MEMORY LIMIT", "AGE", "SUGGESTED"},
+      .list_name = "pods"};
+  Kubectl for_nodes = connection.kubectl();
+  if (query.node_timeout.count() > 0)
+    for_nodes.timeout = std::min(query.node_timeout, for_nodes.deadline());
+  cluster::ApiAccess to_nodes = connection.access();
+  to_nodes.timeout = for_nodes.deadline();
+  if (query.exec || !ask_kubelets(to_nodes, targets)) {
+    if (!query.exec)
+      result.remarks.emplace_back("You may not ask the kubelets, so df was run in each pod.");
+    std::ranges::move(without_volume, std::back_inserter(targets));
+    run_df(for_nodes, targets);
   }
-
   std::ranges::move(sandboxed, std::back_inserter(targets));
+  std::ranges::sort(targets, {}, [](const Target& each) { return place_in_order(each.row); });
   for (auto& target : targets) {
     const auto condition = advice::assess(target.situation).condition;
     // That 64Mi is small is for audit to say.
     if (condition != advice::Condition::kFine && condition != advice::Condition::kSmall) {
-      advise(target, installation.with_owner_of(target.pod), query.kubectl);
+      if (target.pod.was_resized) read_owner(connection, target.pod, snapshot);
+      advise(target, webhooks, connection.kubectl());
     }
-    report.rows.push_back(std::move(target.row));
+    result.findings.push_back(present(target.row, within.empty()));
   }
-  std::ranges::sort(report.rows, {}, place_in_order);
-  return report;
+  if (within.empty()) result.columns.insert(result.columns.begin(), "NAMESPACE");
+  result.fields["caveats"] = result.remarks;
+  for (const auto& each : unread) result.fields["caveats"].push_back(each.sentence());
+  result.add_unread(unread);
+  if (targets.empty()) {
+    result.remarks.push_back(
+        std::format("No running pod with a memory volume at /dev/shm was found{}",
+                    query.exec ? ", and no ML pod without one."
+                               : ". --exec also shows ML pods that have the default 64Mi."));
+  }
+  return result;
 }
 
 }  // namespace shm_injector::top

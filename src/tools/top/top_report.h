@@ -7,18 +7,18 @@
 #include <vector>
 
 #include "advice/assessment.h"
+#include "cluster/connection.h"
 #include "cluster/kubectl.h"
+#include "tools/report/report.h"
 
 /// `top`: how full the /dev/shm of each running pod is.
 namespace shm_injector::top {
 
 struct Query {
-  std::string namespace_name;  ///< Empty for kubectl's current one.
-  bool all_namespaces = false;
+  cluster::Scope scope;
   std::string selector;
   bool exec = false;  ///< Run `df` in each pod, even if the kubelets could be asked.
-  Kubectl kubectl;    ///< For the API server's own answers.
-  Kubectl for_nodes;  ///< For the calls that a node answers, which have a shorter deadline.
+  std::chrono::seconds node_timeout{15};  ///< For each call that a node answers, or zero for none.
 };
 
 enum class Source : std::uint8_t { kKubelet, kExec };
@@ -40,14 +40,10 @@ struct Row {
   std::string advice;  ///< What is the matter and what to do, or empty if nothing is.
 };
 
-struct Report {
-  std::vector<Row> rows;  ///< The fullest first, and the unknown last.
-  std::vector<std::string> caveats;
-};
-
 /// Throws only if the pods cannot be listed.
-Report measure(const Query& query);
+report::Report measure(cluster::Connection& connection, const Query& query);
 
-std::string to_json(const Report& report);
+/// As docs/monitoring.md describes it.
+report::Finding present(const Row& row, bool with_namespace);
 
 }  // namespace shm_injector::top

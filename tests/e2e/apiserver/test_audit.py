@@ -147,10 +147,10 @@ def test_a_user_who_may_only_list_pods_is_told_what_was_assumed(cluster, install
     report = audit("-n", namespace, *as_user, env=cluster.env)
     assert report["basis"] == "assumed"
     assert [(f["cause"], f["size"]) for f in report["findings"]] == [("unknown", "4Gi")]
-    assert ["Forbidden" in caveat for caveat in report["caveats"]] == [True] * 3
+    assert {"you lack the permission" in caveat for caveat in report["caveats"]} == {True}
 
     refused = run_tool("audit", "-A", *as_user, env=cluster.env)
-    assert (refused.returncode, refused.stdout) == (2, "")
+    assert (refused.returncode, refused.stdout) == (3, "")
     assert "forbidden" in refused.stderr
 
 

@@ -57,7 +57,10 @@ def explain_as_editor(cluster, webhook, tmp_path):
         namespace = cluster.create_namespace(labels, prefix)
         # No controller runs here to gather `edit` from its parts.
         roles = [f"--clusterrole=system:aggregate-to-{part}" for part in ("edit", "view")]
-        rule = ["--verb=create", "--resource=notebooks.kubeflow.org"]  # Kubeflow adds this to `edit`.
+        rule = [
+            "--verb=create",
+            "--resource=notebooks.kubeflow.org",
+        ]  # Kubeflow adds this to `edit`.
         cluster.run("kubectl", "create", "role", "notebooks", *rule, "--namespace", namespace)
         kubeconfig = cluster.kubeconfig_for(namespace, tmp_path, *roles, "--role=notebooks")
 

@@ -155,6 +155,8 @@ def test_it_keeps_its_nodes_while_it_cannot_list_them(cluster, kubelets, tmp_pat
         assert used_by_pod(monitor.page()) == {"train": 20 * MIB}
         assert monitor.metric("last_success_timestamp_seconds") == last_success
 
+        (monitor.account / "token").unlink()
+        eventually(lambda: "cannot ask the kubelets" in monitor.log, "a round with no token")
         (monitor.account / "token").write_text(cluster.token)
         eventually(
             lambda: monitor.metric("last_success_timestamp_seconds") > last_success, "a list"

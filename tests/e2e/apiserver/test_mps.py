@@ -93,9 +93,9 @@ def test_audit_takes_such_a_pod_for_no_risk(cluster, add_node):
     create_pod(cluster, team, "on-mps", gpu_pod(nodeName="mps"))
     create_pod(cluster, team, "waiting", gpu_pod())
     create_pod(cluster, team, "kept-away", gpu_pod(nodeName="b", nodeSelector={"pool": "b"}))
+    create_pod(cluster, team, "elsewhere", gpu_pod(nodeName="b"))
     findings = audit("-n", team, "--auto", env=cluster.env)["findings"]
     assert {each["owner"]["name"]: each["code"] for each in findings} == {
-        "on-mps": "mps-node",
-        "waiting": "mps-node",
+        "elsewhere": "mps-node",
         "kept-away": "default-size",
     }

@@ -4,6 +4,7 @@ tests/e2e/kubeflow runs the same tests on the real controllers, with its own `ne
 """
 
 import contextlib
+import json
 from functools import partial
 
 import pytest
@@ -79,8 +80,12 @@ def assert_applying_restarts_nothing(lab, manifest):
 
 def assert_applying_is_refused(lab, manifest):
     uid = lab.uid()
-    for verb in VERBS:
+    for verb in (APPLY, ["replace"]):
         assert "guard.shm-injector.io" in lab.attempt(manifest, verb).stderr, verb
+    # Open Data Hub's CRD merges the lists by name, so a server-side apply drops nothing there.
+    merged = lab.attempt(manifest, [*SERVER_SIDE, "--dry-run=server"])
+    if "guard.shm-injector.io" not in merged.stderr:
+        assert shm_sizes(json.loads(merged.stdout)) == shm_sizes(lab.get())
     assert lab.uid() == uid
 
 

@@ -1,8 +1,8 @@
 """What `helm template` makes of the values."""
 
 import base64
-import re
 import json
+import re
 import subprocess
 from pathlib import Path
 

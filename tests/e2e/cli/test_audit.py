@@ -29,6 +29,8 @@ SAVED = json.dumps(LISTING, indent=4)
 def test_the_json_form():
     assert audit("-f", "-", stdin=SAVED) == {
         "version": 1,
+        "result": "failed",
+        "unchecked": [],
         "basis": "assumed",
         "configurationKnown": False,
         "webhooks": [],

@@ -88,16 +88,15 @@ def test_the_text_leads_with_kubernetes_and_docker():
     assert result.returncode == 1
     rest = result.stdout
     for words in (
-        "/dev/shm is too small.",
         "kubectl label namespace NAMESPACE shm-injector.io/enabled=auto\n",
         "--shm-size=2g",
-        "Elsewhere",
         "shm_size: 2g",
-        "Annotate the Notebook",
+        "stop and start the notebook",
         "OpenShift",
         "default-shm-size",
         "Apptainer",
         "num_workers=0",
+        "/dev/shm is too small.",
     ):
         assert words in rest
         rest = rest[rest.index(words) :]

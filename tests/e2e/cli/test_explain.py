@@ -51,9 +51,10 @@ def test_warnings_follow_the_table_and_text_stays_text():
     manifest["metadata"]["name"] = "a\nb\x1b[2J"
     output, _ = run("explain", "-", stdin=json.dumps(manifest).encode())
     assert b"\x1b" not in output
-    _, row, _, warning = output.decode().splitlines()
+    _, row, _, heading, warning, *_ = output.decode().splitlines()
     assert r"Pod/a\x0ab" in row
-    assert warning.startswith('stdin:1: warning: shm-injector.io/size "lots')
+    assert heading.split() == ["warning", "stdin:1"]
+    assert warning.lstrip().startswith('shm-injector.io/size "lots')
 
 
 def test_no_workloads_is_not_an_error():

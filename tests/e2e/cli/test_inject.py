@@ -68,7 +68,10 @@ def test_check_lists_what_would_change():
     ("text", "error"),
     [
         ("kind: Pod\nspec:\n\tcontainers: []\n", "line 3: a tab is used for indentation"),
-        ("kind: Pod\nspec: {}\nspec: {}\n", 'line 3: duplicate key "spec", first given on line 2'),
+        (
+            "kind: Pod\nspec: {}\nspec: {a: b}\n",
+            'line 3: duplicate key "spec", first given on line 2',
+        ),
         ("kind: Pod\nspec:\n  {{- toYaml .Values.spec }}\n", "line 3: this is an unrendered"),
         (BOMB, "line 7: aliases expand to far more than the size of the file"),
         ('{"kind": "Pod",\n"spec": {', "line 2: not valid YAML"),

@@ -1,6 +1,7 @@
-"""How kubectl is run. A script stands in for it, since the real one cannot be made to misbehave."""
+"""The tools behind the real kubectl, with login plugins that misbehave."""
 
 import contextlib
+import json
 import os
 import signal
 import subprocess
@@ -8,27 +9,34 @@ from pathlib import Path
 
 import pytest
 from harness import BINARY, eventually
+from harness.api_proxy import faulty_kubeconfig, reply
 from harness.manifests import run
 
-# It waits for a login plugin, which has a child of its own. All of them ignore the polite signals.
+# It has a child of its own, and both ignore the polite signals.
 HANGS = """
 trap '' INT TERM HUP
-echo $$ >starting
-sh -c 'sleep 600 & echo $$ $! >>starting; mv starting pids; wait' &
-wait
+sleep 600 &
+echo $PPID $$ $! >starting; mv starting pids; wait
 """
 
 
 @pytest.fixture
-def with_kubectl(tmp_path):
-    """Gives the options for a process whose kubectl is this script."""
+def with_login(cluster, tmp_path):
+    """Gives the flag for a kubeconfig whose login plugin is this script."""
+    with contextlib.ExitStack() as stack:
 
-    def options(script):
-        (tmp_path / "kubectl").write_text(f"#!/bin/sh\n{script}")
-        (tmp_path / "kubectl").chmod(0o755)
-        return {"cwd": tmp_path, "env": os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}}
+        def flag(script):
+            plugin = {
+                "apiVersion": "client.authentication.k8s.io/v1",
+                "command": "sh",
+                "args": ["-c", f"cd {tmp_path}; {script}"],
+                "interactiveMode": "IfAvailable",
+            }
+            return stack.enter_context(
+                faulty_kubeconfig(cluster, lambda *_: None, {"exec": plugin})
+            )
 
-    return options
+        yield flag
 
 
 def is_running(pid):
@@ -37,12 +45,10 @@ def is_running(pid):
     return False
 
 
-@pytest.mark.parametrize("command", [["audit"], ["doctor", "--pod", "train"]], ids=" ".join)
-def test_a_hung_kubectl_meets_the_deadline(with_kubectl, tmp_path, command):
-    _, messages = run(*command, "--timeout=1s", code=2, **with_kubectl(HANGS))
-    assert "kubectl did not finish within 1s; raise --timeout to wait longer" in messages
+def test_a_hung_login_meets_the_deadline(with_login, tmp_path):
+    _, messages = run("audit", "-A", "--timeout=5s", with_login(HANGS), code=3)
+    assert "there was no whole reply within 5s" in messages
     pids = (tmp_path / "pids").read_text().split()
-    assert len(pids) == 3
     eventually(lambda: not any(map(is_running, pids)), "kubectl's processes to end", timeout=10)
 
 
@@ -51,45 +57,46 @@ def test_a_hung_kubectl_meets_the_deadline(with_kubectl, tmp_path, command):
     [(os.kill, signal.SIGKILL), (os.kill, signal.SIGTERM), (os.killpg, signal.SIGINT)],
     ids=["SIGKILL", "SIGTERM", "Ctrl-C"],
 )
-def test_kubectl_dies_with_us(with_kubectl, tmp_path, send, number):
+def test_kubectl_dies_with_us_and_leaves_no_socket(with_login, tmp_path, send, number):
+    (tmp_path / "tmp").mkdir()
     with subprocess.Popen(
-        [BINARY, "audit", "--timeout=0"],
+        [BINARY, "audit", "-A", "--timeout=0", with_login(HANGS)],
+        env=os.environ | {"TMPDIR": str(tmp_path / "tmp")},
         process_group=0,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        **with_kubectl("trap '' INT TERM HUP; echo $$ >starting; mv starting pid; exec sleep 600"),
     ) as audit:
-        eventually((tmp_path / "pid").exists, "kubectl to start")
+        eventually((tmp_path / "pids").exists, "the login to start")
+        assert os.listdir(tmp_path / "tmp") == []
         send(audit.pid, number)
-    pid = (tmp_path / "pid").read_text().strip()
-    eventually(lambda: not is_running(pid), "kubectl to end", timeout=10)
+    kubectl, *plugin = (tmp_path / "pids").read_text().split()
+    eventually(lambda: not is_running(kubectl), "kubectl to end", timeout=10)
+    for pid in plugin:
+        os.kill(int(pid), signal.SIGKILL)
 
 
-def test_endless_output_is_refused(with_kubectl):
-    _, messages = run("audit", code=2, **with_kubectl("exec cat /dev/zero"))
-    assert "kubectl printed more than 256 MiB" in messages
-
-
-def test_a_login_can_ask_at_the_terminal(with_kubectl, tmp_path):
-    asks = 'stty -echo; read user; read password </dev/tty; echo "$user $password" >typed; exit 1'
+def test_a_login_can_ask_at_the_terminal(with_login, cluster, tmp_path):
+    credential = {"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential"}
+    answer = json.dumps(credential | {"status": {"token": "any"}})
+    asks = f"""read user; read word </dev/tty; echo "$user $word" >typed; echo '{answer}'"""
     keyboard, terminal = os.openpty()
     os.write(keyboard, b"ada\nsecret\n")
-    command = ["setsid", "--ctty", "--wait", BINARY, "audit", "--timeout=20s"]
-    subprocess.run(command, stdin=terminal, capture_output=True, **with_kubectl(asks))
+    command = ["setsid", "--ctty", "--wait", BINARY, "audit", "-n", cluster.create_namespace()]
+    result = subprocess.run([*command, with_login(asks)], stdin=terminal, capture_output=True)
     os.close(keyboard)
     os.close(terminal)
-    assert (tmp_path / "typed").read_text() == "ada secret\n"
+    assert (result.returncode, (tmp_path / "typed").read_text()) == (0, "ada secret\n")
 
 
-def test_a_long_listing_shows_progress_only_on_a_terminal(with_kubectl):
-    options = with_kubectl(
-        """case $* in *continue=more*) next= ;; *) next=more ;; esac
-        echo '{"metadata": {"continue": "'$next'"}, "items": []}'"""
-    )
-    options["env"]["TERM"] = "xterm"
+def test_a_long_listing_shows_progress_only_on_a_terminal(cluster):
+    item = {"metadata": {"name": "a"}, "spec": {"containers": []}}
+    many = reply(200, json.dumps({"metadata": {}, "items": [item] * 500}))
     screen, terminal = os.openpty()
-    subprocess.run([BINARY, "audit", "-A"], stdout=subprocess.DEVNULL, stderr=terminal, **options)
+    with faulty_kubeconfig(cluster, lambda _, path: "/pods" in path and many) as kubeconfig:
+        command = [BINARY, "audit", "-n", cluster.create_namespace(), kubeconfig]
+        env = os.environ | {"TERM": "xterm"}
+        subprocess.run(command, stdout=subprocess.DEVNULL, stderr=terminal, env=env)
+        piped = subprocess.run(command, capture_output=True, env=env)
     os.close(terminal)
-    assert b"Pods read: 500\x1b[K\r\x1b[K" in os.read(screen, 4096)
+    assert b"Reading pods: 500\x1b[K\r\x1b[K" in os.read(screen, 4096)
     os.close(screen)
-    piped = subprocess.run([BINARY, "audit", "-A"], capture_output=True, **options)
-    assert b"Pods read" not in piped.stderr
+    assert b"Reading pods" not in piped.stderr

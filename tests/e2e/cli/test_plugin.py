@@ -78,7 +78,7 @@ def test_the_context_gives_the_namespace_and_the_login(kubectl_shm, cluster, tea
 def test_doctor_reads_the_spec_of_a_pod_that_does_not_run(kubectl_shm, cluster, team):
     result = kubectl_shm("doctor", "--kubeconfig", cluster.kubeconfig, "--pod", "train", "-n", team)
     assert result.returncode == 1
-    for words in ("Spec only", "does not have a host", "64Mi", f"label namespace {team}"):
+    for words in ("not checked", "does not have a host", "64Mi", f"label namespace {team}"):
         assert words in " ".join(result.stdout.split())
 
 
@@ -87,7 +87,7 @@ def test_doctor_reads_the_spec_of_a_pod_that_does_not_run(kubectl_shm, cluster, 
     [
         (["audit", "--context", "absent"], "absent"),
         (["audit", "-n", "absent"], 'there is no namespace "absent"'),
-        (["doctor", "--pod", "absent"], 'pods "absent" not found'),
+        (["doctor", "--pod", "absent"], "pods 'absent' not found"),
     ],
 )
 def test_a_wrong_name_is_bad_input(kubectl_shm, cluster, arguments, cause):

@@ -73,7 +73,7 @@ def test_the_tools_name_the_conflict_of_one_that_asks_and_their_cure_works(new_l
     lab = new_lab(manifest)
     run = lab.cluster.run
     doctor = run(BINARY, "doctor", "--log", "-", stdin=refusal_of(lab), check=False)
-    command = [BINARY, "explain", "--cluster", "-n", lab.namespace, "-f", "-"]
+    command = [BINARY, "explain", "--cluster", "-n", lab.namespace, "-"]
     explain = run(*command, stdin=json.dumps(manifest), check=False)
     for result in (doctor, explain):
         words = " ".join(result.stdout.split())

@@ -1,6 +1,7 @@
 #include <random>
 #include <set>
 
+#include "cluster/object_readers.h"
 #include "monitor/warning.h"
 #include "shm_injector/sizing.h"
 #include "tools/audit/audit_report.h"
@@ -48,7 +49,8 @@ class Scene {
 
   [[nodiscard]] top::Row by_top(bool sees_use) const {
     JsonParser parser;
-    auto target = top::targets_in(parser.parse(pod_.dump()).value()).at(0);
+    const JsonView object = parser.parse(pod_.dump()).value();
+    auto target = top::targets_in(object, cluster::read_pod(object), {}).at(0);
     if (sees_use) target.situation.take(figure());
     auto snapshot = cluster_with_pod();
     advise(target, Webhooks(snapshot), {});

@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
+#include "cluster/api_client.h"
 #include "support/subprocess.h"
 
 namespace shm_injector {
@@ -23,8 +24,8 @@ TEST_CASE("a suggested command reaches the cluster that we did") {
 }
 
 TEST_CASE("a name cannot leave its place in a URL") {
-  CHECK(url_escape("team-a_1") == "team-a_1");
-  CHECK(url_escape("../a?b=c&\xc3\xa9") == "%2E%2E%2Fa%3Fb%3Dc%26%C3%A9");
+  CHECK(cluster::url_escape("team-a_1") == "team-a_1");
+  CHECK(cluster::url_escape("../a?b=c&\xc3\xa9") == "%2E%2E%2Fa%3Fb%3Dc%26%C3%A9");
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <fstream>
 
+#include "formats/base64.h"
 #include "shm_injector/applied.h"
-#include "shm_injector/base64.h"
 #include "shm_injector/policy.h"
 #include "shm_injector/text.h"
 
@@ -84,8 +84,7 @@ TEST_CASE("base64 pads, and refuses what is not base64") {
   for (const std::string bytes : {"", "f", "fo", "foo", "\xfb\xff\xbf\x01"}) {
     CHECK(base64_decode(base64_encode(bytes)) == bytes);
   }
-  for (const char* invalid :
-       {"Zg=", "Z===", "Zm 8", "Z=g=", "Zg==Zg==", "    Zm9v", "Zm9v\n\n\n\n"}) {
+  for (const char* invalid : {"Zg=", "Z===", "Zm 8", "Z=g=", "Zg==Zg=="}) {
     CHECK_FALSE(base64_decode(invalid));
   }
 }

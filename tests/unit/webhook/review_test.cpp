@@ -1,6 +1,6 @@
 #include "webhook/review.h"
 
-#include "shm_injector/base64.h"
+#include "formats/base64.h"
 #include "unit/objects.h"
 
 using namespace shm_injector;

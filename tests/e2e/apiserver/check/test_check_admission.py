@@ -127,9 +127,9 @@ def test_each_refusal_of_a_webhook_goes_to_its_own_pod_and_stays_text(cluster, t
     failed = {names(line).pop(): line["detail"] for line in lines(report, "admission", "failed")}
     assert failed.keys() == {"no-a", "no-b", "no-odd"}
     assert all(f"denied the request: {name}" in detail for name, detail in failed.items())
-    assert [names(line) for line in lines(report, result="not-checked")] == [{"served"}, {"always"}]
+    assert [names(line) for line in lines(report, result="not-checked")] == [{"always"}]
     assert "\x1b" not in text
-    assert text.endswith("Checks: 1 passed, 3 failed, 0 with a warning, 2 not checked.\n")
+    assert text.endswith("Checks: 1 passed, 3 failed, 0 with a warning, 1 not checked.\n")
 
 
 def test_a_policy_that_goes_by_names_or_labels_sees_the_real_ones(cluster):
@@ -157,9 +157,9 @@ def test_a_policy_that_goes_by_names_or_labels_sees_the_real_ones(cluster):
 
 def test_a_namespace_with_no_workload_is_tried_with_a_sample_pod(cluster):
     (passed,) = lines(check(cluster, "-n", cluster.create_namespace()), "admission")
-    assert passed["result"] == "passed" and "sample ML pod is admitted" in passed["detail"]
-    (warning,) = lines(check(cluster, "-n", cluster.create_namespace(FORBIDDEN)), "admission")
-    assert warning["result"] == "warning" and "not in memory" in warning["detail"]
+    assert passed["result"] == "passed" and "a sample ML pod is admitted" in passed["detail"]
+    (failed,) = lines(check(cluster, "-n", cluster.create_namespace(FORBIDDEN)), "admission")
+    assert failed["result"] == "failed" and "not in memory" in failed["detail"]
 
 
 def test_a_full_quota_is_no_finding_and_hides_no_policy(cluster):
@@ -175,7 +175,7 @@ def test_a_full_quota_is_no_finding_and_hides_no_policy(cluster):
     cluster.patch(f"{base}/resourcequotas/a/status", {"status": {"hard": none, "used": none}})
     eventually(lambda: "exceeded" in try_pod(cluster, namespace).text, "the quota")
 
-    failed, unchecked = lines(check(cluster, "-n", namespace), "admission")
+    unchecked, failed = lines(check(cluster, "-n", namespace), "admission")
     assert (failed["result"], names(failed)) == ("failed", {"large"})
     assert (unchecked["result"], names(unchecked)) == ("not-checked", {"unlimited"})
     assert "exceeded quota" in unchecked["detail"]
@@ -188,7 +188,8 @@ def test_what_the_bound_leaves_out_is_not_checked_and_a_terminal_shows_progress(
     controller, terminal = pty.openpty()
     command = [BINARY, "check", "-n", namespace, "--max-dry-runs=22", "-o", "json"]
     env = cluster.env | {"TERM": "xterm"}
-    result = subprocess.run(command, env=env, stdout=subprocess.PIPE, stderr=terminal, check=True)
+    result = subprocess.run(command, env=env, stdout=subprocess.PIPE, stderr=terminal)
+    assert result.returncode == 3
     assert b"Pods tried: 20" in os.read(controller, 4096)
     os.close(controller)
     os.close(terminal)
@@ -211,8 +212,8 @@ def test_a_user_who_may_only_list_pods_is_told_each_missing_permission(cluster, 
     assert lacking["admission"] == lacking["working"] == f"create pods in the namespace {namespace}"
 
     refused = run_tool("check", "-A", *as_user, env=cluster.env)
-    assert (refused.returncode, refused.stdout) == (2, "")
-    assert "could not list pods" in refused.stderr
+    assert (refused.returncode, refused.stdout) == (3, "")
+    assert "cannot list resource 'pods'" in refused.stderr
 
 
 def test_it_cannot_run_in_a_namespace_that_does_not_exist(cluster):

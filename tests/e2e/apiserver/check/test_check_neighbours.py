@@ -1,7 +1,9 @@
 """Neighbours, as `check` and the chart judge them."""
 
 import contextlib
+import json
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -132,6 +134,11 @@ def test_an_install_is_refused_until_the_gpu_operator_is_cured(cluster, neighbou
         neighbours.add("NVIDIADriver", "driver", driver)
     cures = re.findall("kubectl patch .*", refusal_of_install(cluster))
     assert [changes in cure for cure in cures] == ([True] if changes else [])
+    report = check(cluster, "-n", neighbours.home)
+    by_check = [command for line in report["checks"] for command in line["commands"]]
+    assert [json.loads(shlex.split(each)[-1]) for each in by_check] == [
+        json.loads(shlex.split(each)[-1]) for each in cures
+    ]
     follow(cluster, cures)
     assert refusal_of_install(cluster) == ""
 
@@ -173,6 +180,10 @@ def test_each_operator_is_judged_by_its_settings_and_cured_by_its_patch(cluster,
     for name, drain in nics.items():
         policy = AUTO | drain
         neighbours.add("NicClusterPolicy", name, {"ofedDriver": ofed | {"upgradePolicy": policy}})
+    neighbours.add(
+        "NicNodePolicy", "nic-node", {"ofedDriver": {"upgradePolicy": AUTO | {"drain": {}}}}
+    )
+    neighbours.descheduler("Deployment", "openshift", profiles(), "descheduler-rhel9@sha256:0")
     neighbours.descheduler("Deployment", "plain", profiles())
     neighbours.descheduler("CronJob", "protective", profiles(podProtections={}))
     neighbours.descheduler("CronJob", "old", {"apiVersion": "descheduler/v1alpha1"})
@@ -189,6 +200,8 @@ def test_each_operator_is_judged_by_its_settings_and_cured_by_its_patch(cluster,
         "nic": ("network-operator", "failed"),
         "nic-no-drain": ("network-operator", "passed"),
         "nic-few": ("network-operator", "warning"),
+        "nic-node": ("network-operator", "failed"),
+        "openshift": ("descheduler", "warning"),
         "plain": ("descheduler", "warning"),
         "protective": ("descheduler", "warning"),
         "old": ("descheduler", "warning"),

@@ -129,7 +129,7 @@ TEST_CASE("a configuration that cannot be used is owned up to") {
   const auto report =
       audit_of(pod_yaml() + team() + webhook() + GENERATE(as<std::string>(), "", replica("a: b")));
   CHECK(report.findings.at(0).risk.size == 4 * kGi);
-  CHECK_THAT(report.caveats.at(0), ContainsSubstring("the defaults are assumed"));
+  CHECK_THAT(report.unread.at(0).why, ContainsSubstring("the defaults are assumed"));
 }
 
 TEST_CASE("match.all means all the pods that the webhook is sent") {

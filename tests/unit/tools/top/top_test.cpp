@@ -1,5 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
 
+#include "cluster/object_readers.h"
 #include "formats/df.h"
 #include "tools/top/targets.h"
 #include "unit/cluster/listings.h"
@@ -12,7 +13,8 @@ using namespace testing;
 
 std::vector<Target> targets_of(const Object& object) {
   JsonParser parser;
-  return targets_in(parser.parse(object.document.dump()).value());
+  const JsonView pod = parser.parse(object.document.dump()).value();
+  return targets_in(pod, cluster::read_pod(pod), {});
 }
 
 Names volumes_of(const Object& object) {

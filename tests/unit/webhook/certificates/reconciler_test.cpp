@@ -6,7 +6,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "shm_injector/base64.h"
+#include "formats/base64.h"
 
 namespace shm_injector::tls {
 namespace {

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cluster/api_client.h"
+#include "cluster/kubectl.h"
+#include "cluster/unread.h"
+#include "support/descriptor.h"
+
+namespace shm_injector::cluster {
+
+/// The objects of one kind, in one namespace or in all.
+struct Collection {
+  std::string_view resource;
+  std::string namespace_name;
+  std::string query;
+  std::string_view group;
+  std::string_view version = "v1";
+
+  [[nodiscard]] std::string path() const;
+  [[nodiscard]] std::string path_of(std::string_view name) const;
+};
+
+struct Scope {
+  std::string namespace_name;  ///< Empty for kubectl's current one.
+  bool all_namespaces = false;
+};
+
+/// A tool's way into a cluster: our own client, through `kubectl proxy` on a socket that has no
+/// name.
+class Connection {
+ public:
+  using Take = std::function<void(JsonView)>;
+
+  explicit Connection(Kubectl kubectl);
+
+  [[nodiscard]] const Kubectl& kubectl() const { return kubectl_; }
+  /// For a client of another thread.
+  [[nodiscard]] const ApiAccess& access() const { return access_; }
+  ApiClient& api() { return *api_; }
+
+  /// Empty for all.
+  [[nodiscard]] std::string namespace_of(const Scope& scope) const;
+
+  /// Throws ApiError. An object that `take` cannot read is added to `unread`.
+  void list(const Collection& collection, const Take& take, std::vector<Unread>& unread);
+  /// The same, but a failed call is added to `unread` too, and gives false.
+  bool try_list(const Collection& collection, const Take& take, std::vector<Unread>& unread);
+
+ private:
+  Kubectl kubectl_;
+  std::unique_ptr<BackgroundProcess> proxy_;
+  Descriptor socket_;
+  ApiAccess access_;
+  Backoff backoff_;
+  std::optional<ApiClient> api_;
+};
+
+}  // namespace shm_injector::cluster
