@@ -197,9 +197,10 @@ void ApiClient::watch(const std::string& path, const std::function<void(std::str
 
 std::string url_escape(std::string_view text) {
   std::string escaped;
-  for (const unsigned char c : text) {
-    const bool is_plain = std::isalnum(c) != 0 || c == '-' || c == '_';
-    escaped += is_plain ? std::string(1, static_cast<char>(c)) : std::format("%{:02X}", c);
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool is_plain = std::isalnum(byte) != 0 || c == '-' || c == '_';
+    escaped += is_plain ? std::string(1, c) : std::format("%{:02X}", byte);
   }
   return escaped;
 }

@@ -10,7 +10,6 @@
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
-#include <format>
 #include <fstream>
 #include <mutex>
 #include <reproc++/reproc.hpp>
@@ -42,7 +41,7 @@ void kill_with_descendants(pid_t pid) {
   kill(pid, SIGSTOP);
   std::error_code gone;
   for (const auto& thread :
-       std::filesystem::directory_iterator(std::format("/proc/{}/task", pid), gone)) {
+       std::filesystem::directory_iterator("/proc/" + std::to_string(pid) + "/task", gone)) {
     std::ifstream children(thread.path() / "children");
     for (pid_t child = 0; children >> child;) kill_with_descendants(child);
   }
@@ -111,10 +110,12 @@ ProcessResult run_process(const std::vector<std::string>& command, ErrorStream e
   return {.end = result.end};
 }
 
+struct BackgroundProcess::Handle : reproc::process {};
+
 BackgroundProcess::BackgroundProcess(const std::vector<std::string>& command,
                                      std::chrono::milliseconds timeout)
-    : process_(std::make_unique<reproc::process>(
-          start_process(command, ErrorStream::kShown, Descriptor()))) {
+    : process_(
+          std::make_unique<Handle>(start_process(command, ErrorStream::kShown, Descriptor()))) {
   const bool is_ready =
       process_->poll(reproc::event::out, reproc::milliseconds(timeout)).first != 0;
   std::string output;

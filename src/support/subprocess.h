@@ -9,10 +9,6 @@
 #include <string_view>
 #include <vector>
 
-namespace reproc {
-class process;
-}
-
 namespace shm_injector {
 
 enum class ErrorStream : std::uint8_t { kCaptured, kShown };
@@ -46,7 +42,8 @@ class BackgroundProcess {
   ~BackgroundProcess();
 
  private:
-  std::unique_ptr<reproc::process> process_;
+  struct Handle;
+  std::unique_ptr<Handle> process_;
 };
 
 }  // namespace shm_injector

@@ -44,7 +44,7 @@ def status(code, message="it went wrong", sent_as=None, **headers):
 
 @contextlib.contextmanager
 def faulty_kubeconfig(cluster, fault_for, user=None):
-    """Gives the flag for a kubeconfig that leads through `api_proxy`, under a path as a gateway has."""
+    """Gives the flag for a kubeconfig that leads through `api_proxy`, as through a gateway."""
     config = json.loads(cluster.kubeconfig.read_text())
     with api_proxy(cluster, fault_for, "/gateway") as port:
         config["clusters"][0]["cluster"]["server"] = f"https://127.0.0.1:{port}/gateway"

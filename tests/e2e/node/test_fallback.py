@@ -78,11 +78,11 @@ def test_a_pod_of_the_policy_runs_and_doctor_can_tell(release, start_pod):
     release.kubectl("scale", "deployment/shm-injector", "--replicas=0")
     dry_run = f"/api/v1/namespaces/{release.team}/pods?dryRun=All"
     eventually(lambda: is_marked(release.cluster.call("POST", dry_run, ml_pod())), "the policy")
-    env = [{"name": "WORK", "value": "/work"}, {"name": "TMPDIR", "value": "$(WORK)/tmp"}]
+    env = [{"name": "TMPDIR", "value": "/var/tmp"}]
     pod = start_pod(release.team, ml_pod(busybox(memory="4Gi", env=env)))
 
     assert pod.shm_size() == 2048 * MIB
-    assert pod.shell("echo $JOBLIB_TEMP_FOLDER").strip() == "/work/tmp"
+    assert pod.shell("echo $JOBLIB_TEMP_FOLDER").strip() == "/var/tmp"
     result = run_tool("doctor", "-n", release.team, "--pod", pod.name, env=release.cluster.env)
     assert result.returncode == 0
     assert "fallback" in result.stdout

@@ -21,7 +21,7 @@ def test_a_limit_that_is_too_low_warns_and_is_never_refused(new_release, start_p
 
     pods = f"/api/v1/namespaces/{release.team}/pods?dryRun=All"
     eventually(lambda: release.cluster.request("POST", pods, ml_pod()).status == 201, "the webhook")
-    pod = start_pod(release.team, ml_pod(busybox(memory="1Gi")))
+    pod = start_pod(release.team, ml_pod(busybox(memory="1Gi"), restartPolicy="Always"))
     eventually(lambda: resize(pod, "300Mi", "?dryRun=All"), "the API server to call the webhook")
     (replica,) = release.replicas()
     count = r'requests_total\{[^}]*"resize-too-low"\}'
