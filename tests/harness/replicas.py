@@ -73,7 +73,10 @@ class LocalRelease:
         self.rotate_token()
 
     def _grant(self, kind, resource, name=None, *scope):
-        create, role = ["kubectl", "create", *scope], f"{self.name}-{resource}"
+        create, role = (
+            ["kubectl", "create", *scope],
+            self.name if name else f"{self.name}-{resource}",
+        )
         rule = (
             ["--verb=get,list,watch,patch", f"--resource-name={name}"]
             if name

@@ -182,7 +182,7 @@ def test_replicas_with_no_keys_replace_a_ca_that_is_lost_for_good(cluster, relea
 def test_missing_permissions_are_named_in_the_log(cluster, release):
     cluster.run("kubectl", "delete", "rolebinding", release.name, "-n", release.name)
     replica = release.start_replica()
-    replica.wait_for_log('cannot get resource \\"secrets\\"')
+    replica.wait_for_log("cannot get resource 'secrets'")
     assert not replica.is_ready()
 
 

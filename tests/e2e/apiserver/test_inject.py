@@ -9,7 +9,7 @@ from harness.objects import pod, shm_sizes
 SIZES = [
     {"fetch": "4Gi", "train": "4Gi"},
     {"serve": "614Mi"},
-    {"lab": "9Gi"},
+    {"lab": "10168Mi"},
     {"logs": None},
     {"train": "3Gi"},
     {"train": "16Gi"},

@@ -46,18 +46,19 @@ def test_an_ml_pod_gets_half_its_limit_in_every_container(cluster, namespace):
     assert created["metadata"]["annotations"] == {
         "shm-injector.io/applied": "added shm-injector 4Gi",
         "shm-injector.io/reason": '50% of the 8Gi memory limit of container "train"',
+        "backup.velero.io/backup-volumes-excludes": "shm-injector",
     }
 
 
 @pytest.mark.parametrize("flags", [[], ["--server-side"]], ids=["client", "server"])
 def test_a_pod_with_our_variable_and_annotations_can_be_applied_again(cluster, webhook, flags):
     namespace = cluster.create_namespace(OPT_IN, "backed")
-    own = [{"name": "TMPDIR", "value": "/scratch"}, {"name": "A", "value": "b"}]
+    own = [{"name": "TMPDIR", "value": "/var/tmp"}, {"name": "A", "value": "b"}]
     manifest = pod(container(env=own)) | {"metadata": {"name": "a", "labels": ML}}
     for _ in range(2):
         apply = ["kubectl", "-n", namespace, "apply", "-f-", "-ojson", *flags]
         stored = json.loads(cluster.run(*apply, stdin=json.dumps(manifest)).stdout)
-        ours = {"name": "JOBLIB_TEMP_FOLDER", "value": "/scratch"}
+        ours = {"name": "JOBLIB_TEMP_FOLDER", "value": "/var/tmp"}
         assert stored["spec"]["containers"][0]["env"] == [*own, ours]
         assert "backup.velero.io/backup-volumes-excludes" in stored["metadata"]["annotations"]
 

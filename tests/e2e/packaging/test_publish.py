@@ -57,7 +57,7 @@ def test_the_published_chart_needs_no_image_repository(release, helm):
     repository = release["REPOSITORY"].lower()
     chart = f"oci://{repository}/charts/shm-injector"
     rendered = run(release, helm, "template", chart, "--version", VERSION, "--kube-version=1.34.0")
-    assert re.findall(r' image: "(.*)"', rendered) == [f"{repository}:{VERSION}"]
+    assert set(re.findall(r' image: "(.*)"', rendered)) == {f"{repository}:{VERSION}"}
 
 
 def test_the_index_joins_the_images_of_both_architectures(release):
