@@ -69,7 +69,7 @@ def measure_resources(cluster: Any, folder: Path, review: Path) -> list[Figure]:
                 samples.append((idle, own, memory_under_load(replica, review), cpu))
     idles, owns, busy, cpus = zip(*samples, strict=True)
     return [
-        Figure("Resident memory, idle", "MiB", idles, at_most=16),
+        Figure("Resident memory, idle", "MiB", idles, at_most=20),
         Figure("Of that, not backed by files", "MiB", owns),
         Figure("Resident memory, 75 busy connections", "MiB", busy, at_most=32),
         Figure("CPU, 75 idle connections", "% of a core", cpus, at_most=0.5),

@@ -40,7 +40,8 @@ struct Node {
   std::vector<std::string_view> resources;  ///< Those of `kResources` that it has at present.
 };
 
-/// The nodes of one cluster. Most labels are the same on many nodes, so each is held once.
+/// The nodes of one cluster. Most labels are the same on many nodes, so each is held once, and so
+/// is each set of them.
 class Nodes {
  public:
   Nodes() = default;
@@ -58,8 +59,12 @@ class Nodes {
  private:
   using LabelUses = std::map<std::pair<std::string, std::string>, std::size_t>;
 
+  using Labels = std::vector<LabelUses::value_type*>;  ///< Sorted by key.
+  using SetUses = std::map<Labels, std::size_t>;
+
   struct Stored {
-    std::vector<LabelUses::iterator> labels;  ///< Sorted by key.
+    SetUses::iterator common;  ///< The labels that another node had when this one came.
+    Labels own;
     std::vector<Taint> taints;
     std::vector<std::string_view> resources;
 
@@ -67,6 +72,7 @@ class Nodes {
   };
 
   LabelUses label_uses_;
+  SetUses set_uses_;
   std::map<std::string, Stored, std::less<>> nodes_;
 };
 

@@ -47,19 +47,26 @@ void Nodes::put(Node node) {
   // A node has none while its device plugin starts.
   if (node.resources.empty()) node.resources.assign_range(kResources);
   Stored stored{.taints = std::move(node.taints), .resources = std::move(node.resources)};
-  stored.labels.reserve(node.labels.size());
+  Labels common;
   for (const auto& label : node.labels) {
-    ++stored.labels.emplace_back(label_uses_.try_emplace(label).first)->second;
+    auto& uses = *label_uses_.try_emplace(label).first;
+    (uses.second++ > 0 ? common : stored.own).push_back(&uses);
   }
+  stored.common = set_uses_.try_emplace(common).first;
+  ++stored.common->second;
   nodes_.emplace(std::move(node.name), std::move(stored));
 }
 
 void Nodes::erase(std::string_view name) {
   const auto node = nodes_.find(name);
   if (node == nodes_.end()) return;
-  for (const auto label : node->second.labels) {
-    if (--label->second == 0) label_uses_.erase(label);
+  const Stored& stored = node->second;
+  for (const Labels* labels : {&stored.common->first, &stored.own}) {
+    for (auto* label : *labels) {
+      if (--label->second == 0) label_uses_.erase(label_uses_.find(label->first));
+    }
   }
+  if (--stored.common->second == 0) set_uses_.erase(stored.common);
   nodes_.erase(node);
 }
 
@@ -67,9 +74,11 @@ bool Nodes::Stored::meets(const LabelSelector& selector, std::string_view name) 
   const auto key_of = [](auto label) -> const std::string& { return label->first.first; };
   return std::ranges::all_of(selector.requirements, [&](const LabelRequirement& requirement) {
     if (requirement.key == "metadata.name") return requirement.holds_for(name);
-    const auto found = std::ranges::equal_range(labels, requirement.key, {}, key_of);
-    return found.empty() ? requirement.holds_for({})
-                         : requirement.holds_for(found.front()->first.second);
+    for (const Labels* labels : {&common->first, &own}) {
+      const auto found = std::ranges::equal_range(*labels, requirement.key, {}, key_of);
+      if (!found.empty()) return requirement.holds_for(found.front()->first.second);
+    }
+    return requirement.holds_for({});
   });
 }
 

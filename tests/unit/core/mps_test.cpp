@@ -78,6 +78,16 @@ TEST_CASE("a lasting taint rules it out, unless the pod tolerates it or may come
                    one_mps_node({{"node.kubernetes.io/unschedulable", "", "NoSchedule"}})));
 }
 
+TEST_CASE("nodes that share their labels do not depend on each other") {
+  mps::Nodes nodes;
+  for (const std::string name : {"a", "b", "c"})
+    nodes.put({.name = name, .labels = {{"host", name}, {"pool", "shared"}}});
+  nodes.erase("a");
+  nodes.erase("b");
+  CHECK(could_land(gpu_pod(R"({"nodeSelector": {"host": "c", "pool": "shared"}})"), nodes));
+  CHECK_FALSE(could_land(gpu_pod(R"({"nodeSelector": {"host": "a"}})"), nodes));
+}
+
 TEST_CASE("a node that changes or goes leaves nothing behind") {
   mps::Nodes nodes = one_mps_node();
   nodes.put({.name = "shared", .labels = {{"pool", "b"}}});
