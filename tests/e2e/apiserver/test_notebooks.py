@@ -16,9 +16,9 @@ from harness.notebooks import (
     from_the_form,
     plain,
 )
-from harness.objects import ML, container, notebook, pod_spec, shm_sizes
+from harness.objects import ML, container, notebook, pod, pod_spec, shm_sizes
 from harness.other_webhook import other_webhook
-from harness.webhook import install_notebook_crd
+from harness.webhook import install_notebook_crd, try_pod
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -152,3 +152,22 @@ def test_a_workspace_s_pod_follows_its_present_keys(cluster):
         metadata = {"name": "ws-lab-0", "labels": labels, "annotations": annotations}
         pod = cluster.call("POST", path, {"metadata": metadata, "spec": pod_spec(from_the_form())})
         assert shm_sizes(pod) == {"lab": size}
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"notebooks.kubeflow.org/workspace-name": "lab"},
+        {"notebook-name": "lab", "opendatahub.io/workbenches": "true"},
+    ],
+    ids=["workspace", "workbench"],
+)
+def test_the_pods_of_the_other_controllers_get_the_volume_and_follow_their_keys(cluster, labels):
+    team = cluster.create_namespace(OPT_IN)
+
+    def size(annotations):
+        return shm_sizes(try_pod(cluster, team, pod(labels=labels, annotations=annotations)).json)
+
+    assert size(None) == {"train": "4Gi"}
+    assert size({"shm-injector.io/size": "75%"}) == {"train": "6Gi"}
+    assert size({"shm-injector.io/inject": "false"}) == {"train": None}
