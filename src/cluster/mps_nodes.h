@@ -10,7 +10,7 @@
 /// Finds the nodes that share their GPUs by MPS.
 namespace shm_injector::cluster {
 
-/// The paths that list them, each node at exactly one. Both lists are empty in most clusters.
+/// The queries that list them, each node at exactly one. Both lists are empty in most clusters.
 std::array<std::string, 2> mps_node_queries();
 
 /// Nothing if it is another kind of node.

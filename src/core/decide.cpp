@@ -69,10 +69,8 @@ class VolumePlanner {
     if (!applied_ || !is_our_volume_name(applied_->volume) || main_.shm_mount() != nullptr) {
       return nullptr;
     }
-    const Volume* orphan = workload_.find_volume(applied_->volume);
-    const bool usable = orphan != nullptr && orphan->kind == VolumeKind::kMemoryEmptyDir &&
-                        applied_->describes(*orphan);
-    return usable ? orphan : nullptr;
+    const Volume* orphan = applied_->find_in(workload_);
+    return orphan != nullptr && orphan->kind == VolumeKind::kMemoryEmptyDir ? orphan : nullptr;
   }
 
   void add_volume() {
