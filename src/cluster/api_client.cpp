@@ -73,7 +73,7 @@ std::string named_object(std::string body, const std::string& path) {
 std::string warning_in(const std::string& header) {
   std::string text;
   std::istringstream(header.substr(std::min(header.find('"'), header.size()))) >> std::quoted(text);
-  return ApiError(0, text).cause();
+  return shown_cause(text);
 }
 
 }  // namespace

@@ -9,7 +9,6 @@
 #include "shm_injector/text.h"
 
 namespace shm_injector::cluster {
-namespace {
 
 std::string shown_cause(std::string_view cause) {
   constexpr std::size_t kShownBytes = 1000;
@@ -19,8 +18,6 @@ std::string shown_cause(std::string_view cause) {
   while (text.ends_with('.')) text.pop_back();
   return printable(text, kShownBytes);
 }
-
-}  // namespace
 
 ApiError::ApiError(int status, std::string_view cause, std::string_view call)
     : std::runtime_error(std::format("{}{}{}{}", call, call.empty() ? "" : ": ",

@@ -6,6 +6,9 @@
 
 namespace shm_injector::cluster {
 
+/// What a server or kubectl said, on one printable line, with no full stop.
+std::string shown_cause(std::string_view cause);
+
 /// A call to the API server that gave no usable answer.
 class ApiError : public std::runtime_error {
  public:
@@ -21,7 +24,7 @@ class ApiError : public std::runtime_error {
   /// Whether a call of the API server's to a webhook with such a name failed. It is a glob.
   [[nodiscard]] bool is_failure_of_webhook(std::string_view name) const;
 
-  /// On one printable line, with no full stop.
+  /// As `shown_cause` gives it.
   [[nodiscard]] const std::string& cause() const { return cause_; }
   /// The one that the caller lacks, as in "list pods across the cluster", or else empty.
   [[nodiscard]] std::string permission() const;

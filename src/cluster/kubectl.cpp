@@ -51,7 +51,7 @@ std::expected<std::string, std::string> run_kubectl(const Kubectl& kubectl,
   const auto errors = trimmed(result.errors);
   if (errors.empty())
     return std::unexpected(std::format("kubectl exited with status {}", result.status));
-  return std::unexpected(cluster::ApiError(0, errors.substr(errors.rfind('\n') + 1)).cause());
+  return std::unexpected(cluster::shown_cause(errors.substr(errors.rfind('\n') + 1)));
 }
 
 }  // namespace
