@@ -5,7 +5,7 @@ pytest := $(with) test,cluster pytest
 .PHONY: build build-all build-asan demo image archive package manifests format bench fuzz clean \
 	lint lint-each-file publish-image publish-index publish-chart publish-archives \
 	test test-unit test-binary test-apiserver test-node test-pytorch test-twins test-asan test-tsan \
-	test-cgroup-v2 test-cgroup-v2-full test-upgrade test-kubeflow
+	test-cgroup-v2 test-cgroup-v2-full test-upgrade test-kubeflow test-controllers
 # The layers compete for processors, and some measure what a busy cluster misses.
 .NOTPARALLEL:
 
@@ -65,6 +65,10 @@ test-upgrade: build build/previous/build/shm-injector
 test-kubeflow: build build/previous/build/shm-injector
 	$(with) pytorch
 	SHM_INJECTOR=build/shm-injector $(with) test,cluster scripts/test-on-node tests/e2e/kubeflow
+
+# docs/testing.md names the variables that hold the controllers.
+test-controllers: build
+	SHM_INJECTOR=build/shm-injector $(with) test,cluster scripts/test-on-node tests/e2e/controllers
 
 # The last release, for tests and benchmarks that run it beside this code.
 previous_release := 69e2eed

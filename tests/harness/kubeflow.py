@@ -2,12 +2,8 @@
 
 import base64
 import contextlib
-import os
 import re
-import subprocess
 from fractions import Fraction
-
-import pytest
 
 from harness import eventually
 from harness.certificates import make_pair
@@ -15,34 +11,11 @@ from harness.cluster import OPT_IN
 from harness.node import PATIENCE, Pod
 from harness.notebooks import APPLY, STOPPED, Lab
 from harness.objects import pod_spec, shm_sizes
+from harness.upstream import given, install_crds, running
 from harness.webhook import REGISTRATIONS, try_pod
 
 PROFILE = {"app.kubernetes.io/part-of": "kubeflow-profile"}
 UNITS = {"": 1, "m": Fraction(1, 1000), "Ki": 1 << 10, "Mi": 1 << 20, "Gi": 1 << 30}
-
-
-def given(variable):
-    if not os.environ.get(variable):
-        pytest.skip(f"{variable} is not set; docs/testing.md explains it")
-    return os.environ[variable]
-
-
-def install_crds(cluster, path):
-    cluster.run("kubectl", "apply", "--server-side", "--force-conflicts", "--filename", path)
-    # It fails at once for a CRD that has no status yet.
-    wait = ["kubectl", "wait", "--for=condition=Established", "--filename", path]
-    eventually(lambda: cluster.run(*wait, check=False).returncode == 0, "the CRDs")
-
-
-@contextlib.contextmanager
-def running(cluster, folder, program, *flags, **env):
-    with (folder / "program.log").open("w") as log:
-        process = subprocess.Popen([program, *flags], env=cluster.env | env, stdout=log, stderr=log)
-    try:
-        yield
-    finally:
-        process.kill()
-        process.wait()
 
 
 @contextlib.contextmanager

@@ -5,9 +5,10 @@ import json
 import pytest
 from harness import eventually
 from harness.cluster import OPT_IN
-from harness.kubeflow import given, install_crds, measured_shm, pods_in, running, settled_pod
+from harness.kubeflow import measured_shm, pods_in, settled_pod
 from harness.node import PATIENCE, Pod
 from harness.notebooks import APPLY, INJECT, SHM_MOUNT, SIZE, VERBS, ChartWebhook
+from harness.upstream import given, install_crds, running
 
 API = "kubeflow.org/v1beta1"
 

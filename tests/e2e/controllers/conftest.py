@@ -1,0 +1,1 @@
+from harness.node_fixtures import *  # noqa: F403
