@@ -1,4 +1,4 @@
-"""Runs other projects' programs beside the node. Environment variables name them and their files."""
+"""Runs other projects' programs beside the node. Environment variables name them."""
 
 import contextlib
 import os
