@@ -1,5 +1,8 @@
 #include "core/accelerators.h"
 
+#include <algorithm>
+
+#include "core/platform_data.h"
 #include "shm_injector/selection.h"
 #include "shm_injector/text.h"
 
@@ -8,6 +11,7 @@ namespace shm_injector {
 Accelerators accelerators_of(const Container& container, const Rules& rules) {
   using enum Accelerators::Evidence;
   Accelerators most;
+  if (std::ranges::contains(platform_data().placeholders, container.name)) return most;
   const auto consider = [&](std::int64_t count, std::string_view source) {
     if (count > most.count) most = {kNamed, count, source};
   };

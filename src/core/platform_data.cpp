@@ -60,6 +60,7 @@ Preset read_preset(std::string_view name, const json& entry) {
 PlatformData read_platform_data() {
   const json file = json::parse(kPlatformsJson);
   PlatformData data{.helpers = file.at("helpers"),
+                    .placeholders = file.at("placeholders"),
                     .device_resources = file.at("accelerators").at("devices"),
                     .share_resources = file.at("accelerators").at("shares"),
                     .image_names = file.at("images").at("names"),

@@ -15,6 +15,7 @@ struct PlatformData {
   std::vector<Preset> presets;
   Names default_presets;
   Names helpers;
+  Names placeholders;  ///< Containers that only hold a device for other pods.
   Names device_resources;
   Names share_resources;
   Names image_names;  ///< Each may stand anywhere in the last part of a repository.

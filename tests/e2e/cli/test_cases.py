@@ -19,6 +19,12 @@ EXPLAINED = [
     ("modelmesh-runtime.yaml", [], ["added 2Gi triton"], "preset:kserve"),
     ("trainer-v2-runtime.yaml", [], ["added 16Gi node"], "preset:kubeflow-training"),
     ("trainer-v2-job.yaml", [], ["added 4Gi node"], "preset:kubeflow-training"),
+    (
+        "kthena-serving.yaml",
+        ["--auto"],
+        ["not-ml", "added 512Mi engine", "added 4Gi worker"],
+        "chat",
+    ),
     ("katib-experiment.yaml", ["--auto"], ["added 4Gi pytorch"], "preset:katib"),
     ("kfserving-group.yaml", [], ["added 24Gi kfserving-container"], "preset:kserve"),
     ("torchx-pod.json", ["--auto"], ["uncapped-no-restart train-0"], "preset:torchx"),

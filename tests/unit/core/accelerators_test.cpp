@@ -72,5 +72,13 @@ TEST_CASE("a fraction of a GPU is asked for by annotation") {
   CHECK(size_at_auto(two.annotated("gpu-memory", "plenty")) == "no patch");
 }
 
+TEST_CASE("a pod that only holds a GPU for other pods is not ML") {
+  const auto holding = [](const char* name) {
+    return pod().containers({container(name, "", requesting("nvidia.com/gpu", 1))});
+  };
+  CHECK(size_at_auto(holding("resource-reservation")) == "no patch");
+  CHECK(size_at_auto(holding("train")) == "8Gi");
+}
+
 }  // namespace
 }  // namespace shm_injector::testing

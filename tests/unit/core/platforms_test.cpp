@@ -53,7 +53,8 @@ const std::vector<PlatformRow> kPlatformRows = {
     {"ome", "auto", {{{"ome.io/inferenceservice", "x"}, {"component", "engine"}}}},
     {"vllm-production-stack", "auto", {{{"app.kubernetes.io/component", "serving-engine"}}, {{"helm-release-name", "x"}, {"model", "x"}}}},
     {"aibrix", "auto", {{{"model.aibrix.ai/name", "x"}}, {{"storm-service-name", "x"}}}},
-    {"llm-d", "auto", {{{"llm-d.ai/role", "prefill"}}, {{"llm-d.ai/inferenceServing", "true"}}}},
+    {"llm-d", "auto", {{{"llm-d.ai/role", "prefill"}}, {{"llm-d.ai/role", "encode"}}, {{"llm-d.ai/role", "prefill-decode"}}, {{"llm-d.ai/role", "encode-prefill"}}, {{"llm-d.ai/role", "encode-prefill-decode"}}, {{"llm-d.ai/role", "both"}}, {{"llm-d.ai/engine-type", "sglang"}}, {{"llm-d.ai/inferenceServing", "true"}}}},
+    {"kthena", "auto", {{{"modelserving.volcano.sh/name", "x"}, {"modelserving.volcano.sh/role", "prefill"}}, {{"modelserving.volcano.sh/name", "x"}, {"modelserving.volcano.sh/role", "leader"}, {"workload.serving.volcano.sh/model-name", "x"}}}},
     {"rolebasedgroup", "auto", {{{"rbg.workloads.x-k8s.io/group-name", "x"}}, {{"rolebasedgroup.workloads.x-k8s.io/name", "x"}}}},
     {"leaderworkerset", "auto", {{{"leaderworkerset.sigs.k8s.io/name", "x"}}}},
     {"jobset", "auto", {{{"jobset.sigs.k8s.io/jobset-name", "x"}, {"jobset.sigs.k8s.io/replicatedjob-name", "workers"}}}},
@@ -70,6 +71,7 @@ const std::vector<PlatformRow> kPlatformRows = {
     {"slinky", "named", {{{"app.kubernetes.io/name", "slurmd"}, {"app.kubernetes.io/component", "worker"}}}},
     {"knative", "named", {{{"serving.knative.dev/revision", "x"}}}},
     {"kueue", "named", {{{"kueue.x-k8s.io/managed", "true"}}}},
+    {"kai", "named", {{{"kai.scheduler/queue", "x"}}, {{"runai/queue", "x"}}}},
 };
 // clang-format on
 
@@ -103,7 +105,7 @@ TEST_CASE("a JobSet's job with one of Trainer's names is not Trainer's without i
         "preset:kubeflow-training");
 }
 
-TEST_CASE("a platform's controllers and routers do not match, even when it is named") {
+TEST_CASE("a platform's controllers, routers and downloaders do not match, even when it is named") {
   const StringMap labels = GENERATE(values<StringMap>({
       {{"execution-id", "x"}},
       {{"component", "hub"}},
@@ -118,6 +120,20 @@ TEST_CASE("a platform's controllers and routers do not match, even when it is na
       {{"app.kubernetes.io/component", "router"}, {"helm-release-name", "x"}},
       {{"workflows.argoproj.io/workflow", "x"}, {"workflows.argoproj.io/component", "agent"}},
       {{"app.kubernetes.io/name", "dask-gateway"}},
+      {{"jobset.sigs.k8s.io/jobset-name", "x"},
+       {"jobset.sigs.k8s.io/replicatedjob-name", "dataset-initializer"}},
+      {{"jobset.sigs.k8s.io/jobset-name", "x"},
+       {"jobset.sigs.k8s.io/replicatedjob-name", "model-initializer"}},
+      {{"llm-d.ai/igw-mode", "llm-d-router-gateway"}},
+      {{"llm-d.ai/role", "router"}},
+      {{"app", "llm-d-coordinator"}},
+      {{"app.kubernetes.io/component", "kthena-router"}},
+      {{"app.kubernetes.io/component", "kthena-controller-manager"}},
+      {{"modelserving.volcano.sh/name", "x"}, {"modelserving.volcano.sh/role", "lb"}},
+      {{"modelserving.volcano.sh/name", "x"}, {"modelserving.volcano.sh/role", "router"}},
+      {{"modelserving.volcano.sh/name", "x"}, {"modelserving.volcano.sh/role", "proxy"}},
+      {{"app", "kai-resource-reservation"}, {"runai-gpu-group", "x"}},
+      {{"app", "scaling-pod"}, {"shared-gpu-pod-name", "x"}},
       {{"run", "nginx"}},
   }));
   const Rules every_preset{.match = {.presets = known_preset_names(), .automatic = true}};
@@ -140,14 +156,14 @@ TEST_CASE("an image is known behind any mirror, port, tag and digest") {
 }
 
 TEST_CASE("what only works beside ML is not a known image") {
-  const std::string image =
-      GENERATE("lmsysorg/sglang-router:1", "ghcr.io/vllm-project/semantic-router/extproc",
-               "kubeflow/pytorch-operator", "quay.io/kuberay/operator:v1",
-               "nvcr.io/nvidia/k8s/dcgm-exporter", "nvcr.io/nvidia/k8s-device-plugin",
-               "nvidia/cuda:12.4.1-base", "aibrix/vllm-mock", "vllm/vllm-benchmark",
-               "llm-d/llm-d-inference-scheduler", "kubeflownotebookswg/jupyter-web-app",
-               "postgres:pytorch", "vllm.example.com:5000/nginx", "example.com/ajax",
-               "example.com/xrayproject/ray", "", "/", ":", "@");
+  const std::string image = GENERATE(
+      "lmsysorg/sglang-router:1", "ghcr.io/vllm-project/semantic-router/extproc",
+      "kubeflow/pytorch-operator", "quay.io/kuberay/operator:v1",
+      "nvcr.io/nvidia/k8s/dcgm-exporter", "nvcr.io/nvidia/k8s-device-plugin",
+      "nvidia/cuda:12.4.1-base", "aibrix/vllm-mock", "vllm/vllm-benchmark",
+      "llm-d/llm-d-inference-scheduler", "volcano-sh/downloader", "volcano-sh/kthena-router",
+      "kubeflownotebookswg/jupyter-web-app", "postgres:pytorch", "vllm.example.com:5000/nginx",
+      "example.com/ajax", "example.com/xrayproject/ray", "", "/", ":", "@");
   CAPTURE(image);
   CHECK(matched(pod("8Gi", {{"image", image}})) == "nothing");
 }
@@ -185,6 +201,24 @@ TEST_CASE("a helper with an everyday name is one only on its own platform") {
   }
   const json with_gpu = container("supervisor", "16Gi", requesting("nvidia.com/gpu", 1));
   CHECK(create(pod().containers({container("logs", "1Gi"), with_gpu})).size() == "8Gi");
+}
+
+TEST_CASE("the size follows Kthena's engine, and not the runtime that comes before it") {
+  const Object served = pod().containers({container("runtime", ""), container("engine", "1Gi")});
+  CHECK(create(served).decision.main_container == "runtime");
+  CHECK(create(served.labelled("modelserving.volcano.sh/name", "x")).size() == "512Mi");
+}
+
+TEST_CASE("a volume that the user of a platform cannot edit is known as the platform's") {
+  const auto supplier = [](const StringMap& labels, const char* volume) {
+    const Preset* found = supplier_of({.labels = labels}, {.name = volume});
+    return found == nullptr ? "nobody" : found->title;
+  };
+  CHECK(supplier({{"serving.kserve.io/inferenceservice", "x"}}, "devshm") == "KServe");
+  StringMap kthena = {{"modelserving.volcano.sh/name", "x"}};
+  CHECK(supplier(kthena, "dshm") == "nobody");
+  kthena["workload.serving.volcano.sh/model-name"] = "x";
+  CHECK(supplier(kthena, "dshm") == "Kthena");
 }
 
 TEST_CASE("KubeRay's volume at the limit draws no warning, and another author's does") {
