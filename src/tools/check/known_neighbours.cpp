@@ -66,6 +66,30 @@ JsonView driver_in(const Sighting& seen) {
   return seen.source == kClusterPolicies ? seen.object["spec"]["driver"] : seen.object["spec"];
 }
 
+constexpr std::string_view kUpgradeState = "nvidia.com/gpu-driver-upgrade-state";
+
+bool may_have_node_with(const Sighting& seen, const std::string& label) try {
+  const cluster::Collection nodes{"nodes", "", "labelSelector=" + cluster::url_escape(label)};
+  bool found = false;
+  seen.survey.connection.api().list(nodes.path(), [&](JsonView /*node*/) { found = true; });
+  return found;
+} catch (const cluster::ApiError&) {
+  return true;
+}
+
+/// The operator never retries a node on which an upgrade has failed, even with new settings.
+Cure with_retry_of_stuck_nodes(const Sighting& seen, Cure cure) {
+  const auto failed = std::format("{}=upgrade-failed", kUpgradeState);
+  if (!may_have_node_with(seen, failed)) return cure;
+  cure.advice +=
+      " Either way, then run the last command, which retries each node on which an upgrade has "
+      "failed, and so evicts its GPU pods.";
+  cure.commands.push_back(std::format("{} label nodes --overwrite -l {} {}=upgrade-required",
+                                      seen.survey.connection.kubectl().shell_prefix(), failed,
+                                      kUpgradeState));
+  return cure;
+}
+
 /// Nothing if the operator leaves this driver's upgrades to the driver manager.
 std::optional<Exposure> judge_upgrade_policy(const Sighting& seen) {
   const auto policy = driver_in(seen)["upgradePolicy"];
@@ -77,13 +101,13 @@ std::optional<Exposure> judge_upgrade_policy(const Sighting& seen) {
       (policy["drain"]["enable"].boolean() && policy["drain"]["deleteEmptyDir"].boolean())) {
     return Exposure{};
   }
-  return Exposure{
-      would_stop_gpu_eviction,
-      {"Let the operator evict pods with emptyDir volumes, which includes those on disk. Set the "
-       "value in its chart if Helm made this object, and otherwise patch the object.",
-       {"driver.upgradePolicy.gpuPodDeletion.deleteEmptyDir=true"},
-       {patch_command(seen, driver_pointer(seen) + "/upgradePolicy/podDeletion/deleteEmptyDir",
-                      true)}}};
+  Cure cure{
+      "Let the operator evict pods with emptyDir volumes, which includes those on disk. Set the "
+      "value in its chart if Helm made this object, and otherwise patch the object.",
+      {"driver.upgradePolicy.gpuPodDeletion.deleteEmptyDir=true"},
+      {patch_command(seen, driver_pointer(seen) + "/upgradePolicy/podDeletion/deleteEmptyDir",
+                     true)}};
+  return Exposure{would_stop_gpu_eviction, with_retry_of_stuck_nodes(seen, std::move(cure))};
 }
 
 bool manages_a_driver(const Sighting& seen) {

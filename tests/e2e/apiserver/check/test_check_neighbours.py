@@ -158,6 +158,21 @@ def test_the_refusal_has_an_override_and_spares_an_upgrade(cluster, neighbours, 
     assert 'cannot list resource "clusterpolicies"' in message
 
 
+def test_the_cure_retries_the_nodes_on_which_an_upgrade_has_failed(cluster, neighbours, team):
+    state = "nvidia.com/gpu-driver-upgrade-state"
+    for name in ("upgrade-failed", "upgrade-done"):
+        neighbours.keep("/api/v1/nodes", {"metadata": {"name": name, "labels": {state: name}}})
+    neighbours.add("NVIDIADriver", "driver", NEW_DRIVER)
+    (line,) = lines(check(cluster, "-n", team, "--auto"), "gpu-operator")
+    assert line["commands"][-1] in section("side-effects.md", "Neighbours")
+    follow(cluster, line["commands"])
+    nodes = cluster.call("GET", f"/api/v1/nodes?labelSelector={state}")["items"]
+    assert {node["metadata"]["name"]: node["metadata"]["labels"][state] for node in nodes} == {
+        "upgrade-failed": "upgrade-required",
+        "upgrade-done": "upgrade-done",
+    }
+
+
 def test_each_operator_is_judged_by_its_settings_and_cured_by_its_patch(cluster, neighbours, team):
     rest = {part: {} for part in PARTS.split()}
     odd = {"name": "NOTE", "value": "it's $(here) \x1b"}
