@@ -24,8 +24,8 @@ inline constexpr std::string_view kFallback = "shm-injector.io/fallback";
 /// The volumes that Velero's file-system backup skips, with commas and no spaces.
 inline constexpr std::string_view kBackupExcludes = "backup.velero.io/backup-volumes-excludes";
 
-/// How a warning starts that the webhook sends in report mode.
-inline constexpr std::string_view kReportWarning = "shm-injector: report mode, ";
+/// How each of the webhook's warnings is signed.
+inline constexpr std::string_view kWarningPrefix = "shm-injector: ";
 
 inline constexpr std::string_view kVolumeName = "shm-injector";
 inline constexpr std::string_view kShmPath = "/dev/shm";

@@ -4,57 +4,16 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "cluster/kubelet_summary.h"
-#include "cluster/snapshot.h"
+#include "advice/next_pod.h"
+#include "advice/shm_state.h"
+#include "advice/step.h"
 #include "support/usage.h"
 
-/// The one advisor. A tool gathers a Situation and an Outlook, `assess` judges them, and
-/// "advice/steps.h" puts the result into words.
+/// The one advisor. A tool gathers what it can of a container's /dev/shm and of the pod that will
+/// replace it, and `assess` says what is the matter and what cures it.
 namespace shm_injector::advice {
-
-/// What is known of one container's /dev/shm. A figure is empty where it could not be seen.
-struct Situation {
-  /// Whether it is a pod's memory volume, whose files outlast the container and count against it.
-  bool is_memory_volume = false;
-  /// Whether another container works with the same files, or an init container may have put some
-  /// there.
-  bool is_shared = false;
-  std::string
-      killed_sibling;  ///< Another container with this volume that was OOM-killed, or empty.
-  std::optional<Bytes> size;
-  std::optional<Bytes> used;
-  std::optional<Bytes> left_over;  ///< The part of `used` that earlier runs wrote.
-  std::optional<Bytes> memory_limit;
-  std::optional<Bytes> process_memory;  ///< Without the files in /dev/shm.
-  cluster::History history;
-  bool ran_out = false;  ///< A log shows that /dev/shm was too small, or may have been.
-  /// A size that the program is known to need, and the argument that states it, if one does.
-  cluster::StatedNeed need;
-
-  /// Takes in what the kubelet measured.
-  void take(const cluster::VolumeFigure& figure);
-};
-
-/// What the pod's spec and status tell.
-Situation situation_of(const cluster::Pod& pod, const Container& container);
-
-/// The highest memory limit that the namespace allows the container.
-struct LimitCap {
-  std::string limit_range;
-  Bytes most = 0;
-  Bytes of_others = 0;  ///< What other containers take of a maximum that is for the whole pod.
-};
-
-/// What the container's successor would get, and what bounds it.
-struct Outlook {
-  Bytes usual_size = 0;      ///< What the webhook derives for it.
-  Bytes requested_size = 0;  ///< What its annotation asks for, or zero if that is a share.
-  std::optional<Bytes> size_max;
-  std::optional<LimitCap> cap;
-  /// Set after a resize in place: the limit in the owner's template, or zero if that is unknown.
-  std::optional<Bytes> template_limit;
-};
 
 /// The gravest comes first.
 enum class Condition : std::uint8_t {
@@ -73,8 +32,13 @@ enum class Condition : std::uint8_t {
 /// The stable code of the JSON output.
 std::string_view code_of(Condition condition);
 
+Condition condition_of(const ShmState& state, int nearly_full_percent = kNearlyFullPercent);
+
+/// What is the matter, in whole sentences: what is known, and what is not.
+std::string describe(const ShmState& state, Condition condition);
+
 /// What comes first. A larger volume is never the remedy for files that are left over.
-enum class Cure : std::uint8_t { kNothing, kEmptyVolume, kEnlarge, kMoreMemory };
+enum class Cure : std::uint8_t { kNothing, kEmptyVolume, kMoreShm, kMoreMemory };
 
 struct Assessment {
   Condition condition = Condition::kFine;
@@ -85,13 +49,17 @@ struct Assessment {
   std::optional<Bytes> size_max;
   std::optional<Bytes> limit_range_max;
   bool is_capped = false;  ///< The LimitRange made the size or the limit lower than we would like.
+  /// The cure in words, without what is done already. Nothing here deletes or restarts a pod.
+  std::vector<Step> steps;
+
+  /// The steps as running text, for a place that has no room for a command of its own.
+  [[nodiscard]] std::string paragraph() const;
 };
 
-/// The condition depends on the situation alone.
-Assessment assess(const Situation& situation, const Outlook& outlook = {},
+Assessment assess(const ShmState& state, const NextPod& next = {},
                   int nearly_full_percent = kNearlyFullPercent);
 
-/// What it takes to grant `outlook.requested_size`, which a bound has lowered.
-Assessment assess_request(const Situation& situation, const Outlook& outlook);
+/// What it takes to grant `next.requested_size`, which a bound has lowered.
+Assessment assess_request(const ShmState& state, const NextPod& next);
 
 }  // namespace shm_injector::advice

@@ -2,7 +2,7 @@
 #include <format>
 #include <utility>
 
-#include "advice/steps.h"
+#include "advice/assessment.h"
 
 namespace shm_injector::advice {
 namespace {
@@ -17,79 +17,75 @@ std::string against_limit(Bytes bytes, std::optional<Bytes> limit) {
   return std::format("{}, {}% of the {} memory limit", amount, percent, describe_size(*limit));
 }
 
-std::string capacity_of(const Situation& situation) {
-  return situation.size ? "up to " + against_limit(*situation.size, situation.memory_limit)
-                        : "any amount of memory";
+std::string capacity_of(const ShmState& state) {
+  return state.size ? "up to " + against_limit(*state.size, state.memory_limit)
+                    : "any amount of memory";
 }
 
-std::string describe_oom_kill(const Situation& situation) {
-  if (!situation.history.was_oom_killed) {
+std::string describe_oom_kill(const ShmState& state) {
+  if (!state.history.was_oom_killed) {
     return std::format(
         "The OOM killer seems to have ended container \"{}\", which shares /dev/shm. What it "
         "writes there counts against its own memory limit.",
-        situation.killed_sibling);
+        state.killed_sibling);
   }
-  const std::string& time = situation.history.killed_at;
+  const std::string& time = state.history.killed_at;
   const auto kill =
       time.empty() ? "seems to have ended a process here" : "ended a process here at " + time;
   const auto now =
-      situation.used ? std::format(" (it holds {} now)", Usage{*situation.used}.used_text()) : "";
+      state.used ? std::format(" (it holds {} now)", Usage{*state.used}.used_text()) : "";
   return std::format(
-      "The OOM killer {}. Files in /dev/shm count as memory, and can take "
-      "{}. "
+      "The OOM killer {}. Files in /dev/shm count as memory, and can take {}. "
       "How much they took then is not known{}, and the log may be empty, since on cgroup v2 the "
       "whole container is killed at once. To find out, run \"shm-injector top --exec\" while the "
       "job runs.",
-      kill, capacity_of(situation), now);
+      kill, capacity_of(state), now);
 }
 
 }  // namespace
 
-std::string describe(const Situation& situation, Condition condition) {
+std::string describe(const ShmState& state, Condition condition) {
   using enum Condition;
-  const auto size = describe_size(situation.size.value_or(0));
+  const auto size = describe_size(state.size.value_or(0));
   switch (condition) {
     case kCannotStart:
       return std::format(
           "The container runs out of memory before it starts. The files in /dev/shm outlast a "
           "restart, and can take {}.",
-          capacity_of(situation));
+          capacity_of(state));
     case kLeftovers:
       return std::format(
           "The container seems to keep restarting, and files from before its last start are still "
-          "in "
-          "/dev/shm. They take {}{}. A larger /dev/shm would only hold more of them.",
-          situation.left_over ? "" : "up to ",
-          against_limit(situation.left_over.value_or(situation.used.value_or(0)),
-                        situation.memory_limit));
+          "in /dev/shm. They take {}{}. A larger /dev/shm would only hold more of them.",
+          state.left_over ? "" : "up to ",
+          against_limit(state.left_over.value_or(state.used.value_or(0)), state.memory_limit));
     case kOomLoop:
       return std::format(
           "The container keeps being killed, as it is when memory runs out. Files that earlier "
           "runs left in /dev/shm "
           "outlast a restart, and can take {}. What is there cannot be seen while the container is "
           "down; to find out, have it print \"df -h /dev/shm\" as it starts.",
-          capacity_of(situation));
+          capacity_of(state));
     case kNearlyFull: {
-      const Usage usage{*situation.used, *situation.size};
+      const Usage usage{*state.used, *state.size};
       return std::format("/dev/shm is {}% full: {} of {}.", usage.percent(), usage.used_text(),
                          size);
     }
     case kRanOut: return "The log shows that /dev/shm may have run out of space.";
     case kBelowArguments:
       return std::format("The container's argument {} puts {} into /dev/shm, which gets only {}.",
-                         situation.need.option, describe_size(situation.need.size), size);
-    case kOomKilled: return describe_oom_kill(situation);
+                         state.need.option, describe_size(state.need.size), size);
+    case kOomKilled: return describe_oom_kill(state);
     case kSmall:
       return std::format(
           "/dev/shm is {}. One batch of 256 images can take 147Mi, and each DataLoader worker "
-          "keeps "
-          "two ready.",
+          "keeps two ready.",
           size);
     case kCrashLoop:
       return std::format(
           "The container keeps dying, and has a memory volume at /dev/shm. Files that earlier runs "
           "left there outlast a restart, and can take {}.",
-          capacity_of(situation));
+          capacity_of(state));
     case kFine: return "";
   }
   std::unreachable();

@@ -139,8 +139,11 @@ std::string ApiClient::get_text(const std::string& path) {
   return call("GET", path, send).body;
 }
 
-std::string ApiClient::get_object(const std::string& path) {
-  return named_object(get_text(path), path);
+JsonView ApiClient::get_object(const std::string& path, JsonParser& parser,
+                               std::string_view field) {
+  return read_reply(parser, get_text(path), path, [&](JsonView object) {
+    return field.empty() ? object["metadata"]["name"].present() : object[field].is_array();
+  });
 }
 
 std::string ApiClient::list(const std::string& path, const std::function<void(JsonView)>& take,
@@ -168,7 +171,7 @@ ApiClient::Created ApiClient::create(const std::string& collection, const nlohma
 }
 
 nlohmann::json ApiClient::get(const std::string& path) {
-  return nlohmann::json::parse(get_object(path));
+  return nlohmann::json::parse(named_object(get_text(path), path));
 }
 
 void ApiClient::patch(const std::string& path, const nlohmann::json& body) { patched(path, body); }

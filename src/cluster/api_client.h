@@ -76,8 +76,8 @@ class ApiClient final : public Api {
 
   /// The body as it is, which need not be JSON.
   std::string get_text(const std::string& path);
-  /// The text of an object that has a name.
-  std::string get_object(const std::string& path);
+  /// An object that has a name, or else the list `field`. It is valid while `parser` rests.
+  JsonView get_object(const std::string& path, JsonParser& parser, std::string_view field = "");
   /// Calls `take` for each object of a list, and holds only one page at a time. Returns the list's
   /// resourceVersion.
   std::string list(const std::string& path, const std::function<void(JsonView)>& take,

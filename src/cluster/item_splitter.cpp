@@ -17,9 +17,11 @@ bool ends_with_key(std::string_view text, std::string_view key) {
          trimmed(text.substr(0, text.size() - 1)).ends_with(std::format("\"{}\"", key));
 }
 
-}  // namespace
+[[noreturn]] void fail_at(std::size_t line, std::string_view fault) {
+  throw std::runtime_error(std::format("line {}: {}", line, fault));
+}
 
-ItemSplitter::ItemSplitter(Options options) : options_(std::move(options)) {}
+}  // namespace
 
 void ItemSplitter::feed(std::string_view bytes) {
   std::size_t kept = 0;
@@ -30,7 +32,7 @@ void ItemSplitter::feed(std::string_view bytes) {
       in_string_ = escaped_ || c != '"';
       escaped_ = !escaped_ && c == '\\';
     } else if (const bool opens = c == '{' || c == '['; !opens && depth_ == 0) {
-      if (!is_space(c)) fail(Fault::kStrayText, line_);
+      if (!is_space(c)) fail_at(line_, "there is text that is not JSON");
     } else if (opens || c == '}' || c == ']') {
       keep(bytes.substr(kept, at - kept));
       kept = at + 1;
@@ -43,14 +45,15 @@ void ItemSplitter::feed(std::string_view bytes) {
 }
 
 void ItemSplitter::finish() const {
-  if (depth_ > 0) fail(Fault::kCutOff, line_);
+  if (depth_ > 0) fail_at(line_, "the JSON is cut off");
 }
 
 void ItemSplitter::keep(std::string_view bytes) {
   if (depth_ == 0) return;
   Piece& piece = current();
-  if (piece.text.size() + bytes.size() >= options_.max_piece_bytes) {
-    fail(in_item_ ? Fault::kLargeItem : Fault::kLargeDocument, piece.line);
+  if (std::cmp_greater_equal(piece.text.size() + bytes.size(), max_piece_)) {
+    fail_at(piece.line, std::format("the object that starts here is larger than the limit of {}B",
+                                    format_quantity(max_piece_)));
   }
   piece.text += bytes;
 }
@@ -63,7 +66,7 @@ void ItemSplitter::open(char bracket) {
   }
   ++depth_;
   if (bracket == '[' && items_depth_ == 0 &&
-      (depth_ == 1 || (depth_ == 2 && ends_with_key(document_.text, options_.list_key)))) {
+      (depth_ == 1 || (depth_ == 2 && ends_with_key(document_.text, list_key_)))) {
     items_depth_ = depth_;
   }
   current().text += bracket;
@@ -75,13 +78,9 @@ void ItemSplitter::close(char bracket) {
   if (depth_ == items_depth_) items_depth_ = 0;
   --depth_;
   if (depth_ != (in_item_ ? items_depth_ : 0)) return;
-  options_.take(piece);
+  take_(piece);
   piece.text.clear();
   if (std::exchange(in_item_, false)) document_.text += "{}";
-}
-
-void ItemSplitter::fail(Fault fault, std::size_t line) const {
-  throw std::runtime_error(options_.describe(fault, line));
 }
 
 }  // namespace shm_injector::cluster

@@ -5,6 +5,9 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
+
+#include "shm_injector/quantity.h"
 
 namespace shm_injector::cluster {
 
@@ -18,19 +21,10 @@ class ItemSplitter {
     bool is_item = false;
   };
 
-  enum class Fault : std::uint8_t { kStrayText, kCutOff, kLargeItem, kLargeDocument };
-
-  struct Options {
-    std::string_view list_key;
-    std::size_t max_piece_bytes = 0;
-    /// Gets each object in a document's list, or in a document that is an array, and then the
-    /// document with each of those objects emptied.
-    std::function<void(const Piece&)> take;
-    /// The text of the std::runtime_error that is thrown for a fault.
-    std::function<std::string(Fault, std::size_t line)> describe;
-  };
-
-  explicit ItemSplitter(Options options);
+  /// `take` gets each object in a document's list `list_key`, or in a document that is an array,
+  /// and then the document with each of those objects emptied. Errors are std::runtime_error.
+  ItemSplitter(std::string_view list_key, Bytes max_piece, std::function<void(const Piece&)> take)
+      : list_key_(list_key), max_piece_(max_piece), take_(std::move(take)) {}
 
   /// Takes the next bytes, cut anywhere.
   void feed(std::string_view bytes);
@@ -43,9 +37,10 @@ class ItemSplitter {
   void open(char bracket);
   void close(char bracket);
   [[nodiscard]] Piece& current() { return in_item_ ? item_ : document_; }
-  [[noreturn]] void fail(Fault fault, std::size_t line) const;
 
-  Options options_;
+  std::string_view list_key_;
+  Bytes max_piece_;
+  std::function<void(const Piece&)> take_;
   Piece document_;
   Piece item_{.is_item = true};
   std::size_t line_ = 1;

@@ -78,22 +78,11 @@ void note_runs(JsonView pod, VolumeFigure& figure) {
   figure.left_over = predates_a_run ? used : std::min(unclaimed, used);
 }
 
-std::string describe_summary_fault(ItemSplitter::Fault fault, std::size_t /*line*/) {
-  using enum ItemSplitter::Fault;
-  if (fault == kStrayText || fault == kCutOff) return "it is not JSON, or is cut off";
-  return std::format("the part about {} is larger than {} KiB",
-                     fault == kLargeItem ? "one pod" : "the node",
-                     SummaryReader::kMaxPartBytes / kKi);
-}
-
 }  // namespace
 
 SummaryReader::SummaryReader(std::function<bool(std::string_view)> is_wanted)
     : is_wanted_(std::move(is_wanted)),
-      splitter_({.list_key = "pods",
-                 .max_piece_bytes = kMaxPartBytes,
-                 .take = [this](const auto& piece) { take(piece); },
-                 .describe = describe_summary_fault}) {}
+      splitter_("pods", kMaxPartBytes, [this](const auto& piece) { take(piece); }) {}
 
 void SummaryReader::feed(std::string_view bytes) {
   bytes_read_ += bytes.size();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <stdexcept>
+#include <utility>
 
 #include "cluster/mps_nodes.h"
 #include "shm_injector/text.h"
@@ -17,11 +18,11 @@ Connection::Take add_to(Snapshot& snapshot, std::string_view kind) {
 void add_object(Connection& connection, std::string_view kind, const std::string& path,
                 Snapshot& snapshot) {
   JsonParser parser;
-  snapshot.add(kind, parser.parse(connection.api().get_object(path)).value());
+  snapshot.add(kind, connection.api().get_object(path, parser));
 }
 
-void read_namespaces(Connection& connection, const std::string& name, IfMissing if_missing,
-                     Snapshot& snapshot) try {
+void read_namespaces_and_limits(Connection& connection, const std::string& name,
+                                IfMissing if_missing, Snapshot& snapshot) try {
   connection.try_list({"limitranges", name}, add_to(snapshot, "LimitRange"), snapshot.unread);
   const Collection namespaces{"namespaces"};
   if (!name.empty()) return add_object(connection, "Namespace", namespaces.path_of(name), snapshot);
@@ -51,7 +52,7 @@ Snapshot read_cluster(Connection& connection, const std::string& namespace_name,
                   snapshot.unread);
   // A namespace that does not exist has no pods, which must not pass for a clean audit.
   const bool has_pods = !snapshot.pods.empty() || !snapshot.failed_pods.empty();
-  (with_release ? read_installation : read_namespaces)(
+  (with_release ? read_installation : read_namespaces_and_limits)(
       connection, namespace_name, has_pods ? IfMissing::kGoOn : IfMissing::kThrow, snapshot);
   for (const auto& holder : kTemplateHolders) {
     connection.try_list(collection_of(holder, namespace_name), add_to(snapshot, holder.kind),
@@ -66,7 +67,7 @@ Snapshot read_cluster(Connection& connection, const std::string& namespace_name,
 
 void read_installation(Connection& connection, const std::string& namespace_name,
                        IfMissing if_missing, Snapshot& snapshot) {
-  read_namespaces(connection, namespace_name, if_missing, snapshot);
+  read_namespaces_and_limits(connection, namespace_name, if_missing, snapshot);
   snapshot.registrations.emplace();
   if (!connection.try_list(
           {.resource = "mutatingwebhookconfigurations", .group = "admissionregistration.k8s.io"},
@@ -88,6 +89,7 @@ void read_carriers(Connection& connection, const std::string& namespace_name, Sn
 }
 
 void read_mps_nodes(Connection& connection, Snapshot& snapshot) {
+  if (std::exchange(snapshot.has_asked_for_nodes, true)) return;
   for (const auto& query : mps_node_queries()) {
     if (!connection.try_list({.resource = "nodes", .query = query}, add_to(snapshot, "Node"),
                              snapshot.unread))

@@ -11,13 +11,20 @@
 namespace shm_injector::cluster {
 namespace {
 
-LabelRequirement::Operator read_operator(JsonView name) {
-  using enum LabelRequirement::Operator;
-  if (name.string() == "In") return kIn;
-  if (name.string() == "NotIn") return kNotIn;
-  if (name.string() == "Exists") return kExists;
-  if (name.string() == "DoesNotExist") return kDoesNotExist;
-  name.fail("is not In, NotIn, Exists or DoesNotExist");
+LabelSelector read_label_selector(JsonView source) {
+  LabelSelector selector;
+  source["matchLabels"].for_each_field([&](std::string_view key, JsonView value) {
+    selector.requirements.push_back(
+        {std::string(key), LabelRequirement::Operator::kIn, {value.scalar_text()}});
+  });
+  source["matchExpressions"].for_each_item([&](JsonView expression) {
+    const auto op = parse_operator(expression["operator"].string());
+    if (!op) expression["operator"].fail("is not In, NotIn, Exists or DoesNotExist");
+    auto& values = selector.requirements.emplace_back(expression["key"].scalar_text(), *op).values;
+    expression["values"].for_each_item(
+        [&](JsonView each) { values.push_back(each.scalar_text()); });
+  });
+  return selector;
 }
 
 /// As the chart names them.
@@ -72,25 +79,6 @@ bool has_key(JsonView metadata, std::string_view key) {
 }
 
 }  // namespace
-
-LabelRequirement read_requirement(JsonView expression) {
-  LabelRequirement requirement{std::string(expression["key"].string()),
-                               read_operator(expression["operator"])};
-  expression["values"].for_each_item(
-      [&](JsonView value) { requirement.values.push_back(value.scalar_text()); });
-  return requirement;
-}
-
-LabelSelector read_selector(JsonView source) {
-  LabelSelector selector;
-  source["matchLabels"].for_each_field([&](std::string_view key, JsonView value) {
-    selector.requirements.push_back(
-        {std::string(key), LabelRequirement::Operator::kIn, {value.scalar_text()}});
-  });
-  source["matchExpressions"].for_each_item(
-      [&](JsonView expression) { selector.requirements.push_back(read_requirement(expression)); });
-  return selector;
-}
 
 std::string name_in(JsonView value) {
   auto name = printable(value.scalar_text(), kMaxNameBytes);
@@ -155,8 +143,8 @@ std::optional<Registration> read_registration(JsonView object) {
       registration.service_namespace = name_in(source["clientConfig"]["service"]["namespace"]);
       registration.service_name = name_in(source["clientConfig"]["service"]["name"]);
       Entry& entry =
-          registration.entries.emplace_back(level, read_selector(source["namespaceSelector"]),
-                                            read_selector(source["objectSelector"]));
+          registration.entries.emplace_back(level, read_label_selector(source["namespaceSelector"]),
+                                            read_label_selector(source["objectSelector"]));
       source["matchConditions"].for_each_item([&](JsonView) { entry.has_match_conditions = true; });
       entry.has_ca_bundle = !source["clientConfig"]["caBundle"].scalar_text().empty();
       if (const auto seconds = parse_quantity(source["timeoutSeconds"].scalar_text()))

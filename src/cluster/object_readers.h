@@ -22,13 +22,12 @@ inline constexpr std::chrono::minutes kTimeToSettle{10};
 
 /// Whether it has neither finished nor is being deleted.
 bool is_live(JsonView pod);
-LabelRequirement read_requirement(JsonView expression);
-LabelSelector read_selector(JsonView source);
 Health read_health(JsonView pod);
 /// From one item of the pod's `containerStatuses`.
 History read_history(JsonView pod, JsonView status);
 LimitRange read_limit_range(JsonView object);
 Pod read_pod(JsonView object);
+Pod read_pod(std::string_view json);
 Namespace read_namespace(JsonView metadata);
 
 /// Nothing if the MutatingWebhookConfiguration is not ours.

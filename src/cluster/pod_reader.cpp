@@ -90,4 +90,11 @@ Pod read_pod(JsonView object) {
   return pod;
 }
 
+Pod read_pod(std::string_view json) {
+  JsonParser parser;
+  const auto object = parser.parse(json);
+  if (!object) throw ShapeError(object.error());
+  return read_pod(*object);
+}
+
 }  // namespace shm_injector::cluster

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t kSniffedBytes = 256;
 constexpr std::size_t kMaxHeldMebibytes = 256;
-constexpr std::size_t kMaxObjectMebibytes = 16;  // Kubernetes stores none of more than 3 MiB.
+constexpr Bytes kMaxObject = 16 * kMi;  // Kubernetes stores none of more than 3 MiB.
 constexpr std::string_view kHowToSave = "save one with: kubectl get pods,namespaces -A -o json";
 
 /// YAML's flow style opens with a bracket too, but seldom quotes its first key.
@@ -22,21 +22,11 @@ bool looks_like_json(std::string_view text) {
          text.find_first_of("{[") < first;
 }
 
-std::string describe_listing_fault(ItemSplitter::Fault fault, std::size_t line) {
-  using enum ItemSplitter::Fault;
-  if (fault == kStrayText) return std::format("line {}: there is text after the JSON", line);
-  if (fault == kCutOff) return std::format("line {}: the JSON is cut off", line);
-  return std::format("line {}: the object that starts here is larger than the limit of {} MiB",
-                     line, kMaxObjectMebibytes);
-}
-
 }  // namespace
 
-ListingReader::ListingReader()
-    : splitter_({.list_key = "items",
-                 .max_piece_bytes = kMaxObjectMebibytes << 20U,
-                 .take = [this](const auto& piece) { take(piece.text, piece.line); },
-                 .describe = describe_listing_fault}) {}
+ListingReader::ListingReader(std::string only_namespace)
+    : only_namespace_(std::move(only_namespace)),
+      splitter_("items", kMaxObject, [this](const auto& piece) { take(piece.text, piece.line); }) {}
 
 void ListingReader::feed(std::string_view bytes) {
   if (format_ == Format::kJson) {
@@ -67,7 +57,23 @@ Snapshot ListingReader::finish() && {
   if (!snapshot_.registrations) {
     snapshot_.caveats.emplace_back("The listing has no MutatingWebhookConfigurations.");
   }
+  if (!only_namespace_.empty()) drop_other_namespaces();
   return std::move(snapshot_);
+}
+
+void ListingReader::drop_other_namespaces() {
+  const auto is_elsewhere = [&](const auto& each) {
+    return each.namespace_name != only_namespace_;
+  };
+  std::erase_if(snapshot_.pods, is_elsewhere);
+  std::erase_if(snapshot_.failed_pods, is_elsewhere);
+  std::erase_if(snapshot_.stranded_keys, is_elsewhere);
+  std::erase_if(snapshot_.namespaces,
+                [&](const auto& each) { return each.first != only_namespace_; });
+  if (snapshot_.pods.empty() && snapshot_.failed_pods.empty() && snapshot_.namespaces.empty()) {
+    throw std::runtime_error(
+        std::format("it has no namespace {}, and no live pod in one", in_quotes(only_namespace_)));
+  }
 }
 
 void ListingReader::read_held_text() {

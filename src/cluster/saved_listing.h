@@ -16,7 +16,8 @@ namespace shm_injector::cluster {
 /// arrives, and anything else once it is whole. Errors are std::runtime_error, with the line.
 class ListingReader {
  public:
-  ListingReader();
+  /// With a namespace, it keeps only the pods and the keys of that one.
+  explicit ListingReader(std::string only_namespace = "");
   ListingReader(const ListingReader&) = delete;
   ListingReader& operator=(const ListingReader&) = delete;
 
@@ -30,9 +31,11 @@ class ListingReader {
 
   void read_held_text();
   void note_missing_pages();
+  void drop_other_namespaces();
   void take(std::string_view json, std::size_t line);
   void take_object(JsonView object);
 
+  std::string only_namespace_;
   Format format_ = Format::kUndecided;
   std::string held_;
   ItemSplitter splitter_;

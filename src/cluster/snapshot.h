@@ -163,6 +163,7 @@ struct Snapshot {
   std::vector<ConfigCarrier> carriers;
   bool has_all_carriers = false;  ///< So a replica that is not among them does not exist.
   mps::Nodes mps_nodes;
+  bool has_asked_for_nodes = false;
   std::vector<Unread> unread;
   std::vector<std::string> caveats;  ///< Sentences on what was read, and may be out of date.
 

@@ -70,7 +70,7 @@ std::expected<std::vector<VolumeFigure>, SilentNode> ask(const Node& node,
     std::erase_if(volumes, [](const VolumeFigure& volume) { return volume.is_on_disk; });
     return volumes;
   } catch (const std::runtime_error& error) {
-    return silent(Fault::kBadReply, std::format("the reply cannot be read, as {}", error.what()));
+    return silent(Fault::kBadReply, std::format("the reply cannot be read: {}", error.what()));
   }
 }
 

@@ -3,18 +3,18 @@
 #include <format>
 #include <utility>
 
-#include "advice/steps.h"
+#include "advice/assessment.h"
 #include "shm_injector/sizing.h"
 
 namespace shm_injector::monitor {
 namespace {
 
-advice::Situation situation_in(const cluster::VolumeFigure& figure) {
-  advice::Situation situation{.is_memory_volume = true,
-                              .memory_limit = figure.memory_limit,
-                              .history = {.keeps_restarting = figure.seems_to_restart}};
-  situation.take(figure);
-  return situation;
+advice::ShmState state_in(const cluster::VolumeFigure& figure) {
+  advice::ShmState state{.is_memory_volume = true,
+                         .memory_limit = figure.memory_limit,
+                         .history = {.keeps_restarting = figure.seems_to_restart}};
+  state.take(figure);
+  return state;
 }
 
 /// What the monitor cannot see of the pod's successor, since it reads no pods.
@@ -42,29 +42,20 @@ std::string doubts_about(const cluster::VolumeFigure& figure,
 
 bool needs_warning(const cluster::VolumeFigure& figure, const Options& options) {
   using enum advice::Condition;
-  const auto condition =
-      advice::assess(situation_in(figure), {}, options.threshold_percent).condition;
+  const auto condition = condition_of(state_in(figure), options.threshold_percent);
   return condition == kNearlyFull || condition == kLeftovers;
 }
 
 Warning warning_for(const cluster::VolumeFigure& figure, const cluster::LimitRanges& ranges,
                     const Options& options) {
   const Rules& rules = options.policy.rules_for(figure.namespace_name);
-  advice::Prospect prospect{
-      .outlook = {.usual_size = advice::usual_size_under(figure.memory_limit, rules),
-                  .size_max = rules.size.max.transform(whole_mebibytes)},
-      .reach = {.is_called = true},
-      .renewal = {.renew = "Once its work is saved, create the pod again.",
-                  .edit = "the pod's template or Notebook"},
-      .namespace_name = figure.namespace_name};
-  prospect.take(ranges);
-  auto situation = situation_in(figure);
-  const auto assessment = advice::assess(situation, prospect.outlook, options.threshold_percent);
-  // The summary does not show an init container, whose files must not be cleared.
-  situation.is_shared = true;
-  auto message =
-      std::format("Volume {}: {} {}", figure.volume, describe(situation, assessment.condition),
-                  as_paragraph(steps_for(situation, assessment, prospect)));
+  auto next = advice::next_pod_under(figure.memory_limit, rules, ranges, figure.namespace_name);
+  next.recreation = {"Once its work is saved, create the pod again.",
+                     "the pod's template or Notebook"};
+  const auto state = state_in(figure);
+  const auto assessment = assess(state, next, options.threshold_percent);
+  const auto message = std::format("Volume {}: {} {}", figure.volume,
+                                   describe(state, assessment.condition), assessment.paragraph());
   if (assessment.condition == advice::Condition::kLeftovers) {
     return {"SharedMemoryLeftovers",
             message + " In a Job, restartPolicy: Never gives each try a new pod."};

@@ -118,7 +118,7 @@ std::string write_response(std::string_view uid, const Verdict& verdict, Outcome
     }
     if (warnings.empty()) return;
     out.key("warnings").array([&] {
-      for (const auto& warning : warnings) out.string("shm-injector: " + warning);
+      for (const auto& warning : warnings) out.string(std::string(keys::kWarningPrefix) + warning);
     });
   };
   out.object([&] {

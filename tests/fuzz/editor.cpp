@@ -42,9 +42,9 @@ bool is_subsequence(std::string_view part, std::string_view whole) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static const ManifestOptions options{.level = Level::kAll};
+  static const ManifestOptions options{.actor = Actor::kAuthor, .level = Level::kAll};
   const auto bytes = fuzz::as_text(data, size);
-  const auto injected = inject_manifests(bytes, options);
+  const auto injected = review_manifests(bytes, options);
   if (!injected) {
     holds(fuzz::is_printable(injected.error().cause));
     holds(injected.error().line >= 1 && injected.error().line <= size + 1);
@@ -65,6 +65,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   for (std::size_t i = 0; i < before.documents.size(); ++i)
     added_only &= only_adds(before.documents[i], after.documents[i]);
   holds(!added_only || is_subsequence(before.text, after.text));
-  holds(!inject_manifests(result, options).value().changes());
+  holds(!review_manifests(result, options).value().changes());
   return 0;
 }

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "fuzz/invariant.h"
-#include "tools/doctor/doctor_report.h"
+#include "tools/doctor/doctor.h"
 #include "tools/logs/log_scanner.h"
 
 using namespace shm_injector;
@@ -31,14 +31,14 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   holds(whole.has_value() == in_pieces.has_value());
   if (!whole) return 0;
 
-  const auto report = doctor::diagnose({.log = whole});
-  holds(present(report).to_json() == present(doctor::diagnose({.log = in_pieces})).to_json());
-  holds(report.assessment.cure != advice::Cure::kEnlarge ||
-        report.assessment.size > std::max(whole->largest_size, whole->shm_size));
+  const auto report = doctor::diagnose({.log = whole}).to_json();
+  holds(report == doctor::diagnose({.log = in_pieces}).to_json());
+  holds(report["suggestion"].is_null() || report["suggestion"]["sizeBytes"].get<Bytes>() >
+                                              std::max(whole->largest_size, whole->shm_size));
   const auto lines = static_cast<std::size_t>(std::ranges::count(log, '\n')) + 1;
-  for (const auto& finding : whole->findings) {
-    holds(fuzz::is_printable(finding.excerpt));
-    holds(finding.line >= 1 && finding.line <= lines && finding.count >= 1);
+  for (const auto& symptom : whole->symptoms) {
+    holds(fuzz::is_printable(symptom.excerpt));
+    holds(symptom.line >= 1 && symptom.line <= lines && symptom.count >= 1);
   }
   return 0;
 }

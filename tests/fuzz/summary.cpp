@@ -37,11 +37,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const auto names = figure.namespace_name + figure.pod + figure.uid + figure.volume;
     holds(fuzz::is_printable(names) && names.find_first_of("\"\\/?% ") == std::string::npos);
     holds(figure.usage.percent() >= 0 && figure.usage.percent() <= 100);
-    advice::Situation situation;
-    situation.take(figure);
-    const auto advised = advice::assess(situation);
-    if (advised.cure != advice::Cure::kEnlarge) continue;
-    const auto limit = advised.memory_limit ? advised.memory_limit : situation.memory_limit;
+    advice::ShmState state;
+    state.take(figure);
+    const auto advised = advice::assess(state);
+    if (advised.cure != advice::Cure::kMoreShm) continue;
+    const auto limit = advised.memory_limit ? advised.memory_limit : state.memory_limit;
     holds(advised.size > figure.usage.size && (!limit || advised.size <= size_ceiling(*limit)));
   }
   return 0;

@@ -12,9 +12,10 @@ std::string_view proper_map(std::string_view key) {
 }
 
 Risk misplaced(std::string_view key, std::string_view place, std::string remedy) {
-  return {.code = Code::kMisplacedKey,
-          .sentence = std::format("{} does nothing {}", key, place),
-          .steps = {{.text = std::move(remedy)}}};
+  return {{.code = "misplaced-key",
+           .result = Result::kNote,
+           .sentence = std::format("{} does nothing {}", key, place),
+           .cure = {std::move(remedy)}}};
 }
 
 std::string move_to_template(std::string_view key) {
@@ -23,17 +24,12 @@ std::string move_to_template(std::string_view key) {
 
 }  // namespace
 
-std::vector<Finding> find_misplaced_keys(const Snapshot& snapshot) {
-  std::vector<Finding> findings;
-  const auto add = [&](const std::string& namespace_name, Owner holder, Risk risk) {
-    Fix fix{.advice = risk.steps.front().text};
-    findings.push_back({.namespace_name = namespace_name,
-                        .owner = std::move(holder),
-                        .risk = std::move(risk),
-                        .fix = std::move(fix)});
-  };
+std::vector<std::pair<report::WorkloadName, Risk>> find_misplaced_keys(
+    const cluster::Snapshot& snapshot) {
+  std::vector<std::pair<report::WorkloadName, Risk>> findings;
   for (const auto& [namespace_name, holder, key] : snapshot.stranded_keys) {
-    add(namespace_name, holder,
+    findings.emplace_back(
+        report::WorkloadName{namespace_name, holder},
         misplaced(key,
                   std::format("on the {}'s own metadata, which its pods do not get", holder.kind),
                   move_to_template(key)));
@@ -47,7 +43,8 @@ std::vector<Finding> find_misplaced_keys(const Snapshot& snapshot) {
           : key == keys::kWorkload
               ? std::format("For every pod, label the namespace {}=all.", keys::kEnabled)
               : std::format("For every pod, remove the namespace's label {}.", keys::kEnabled);
-      add(name, {"Namespace", name},
+      findings.emplace_back(
+          report::WorkloadName{name, {"Namespace", name}},
           misplaced(key, "on a Namespace", move_to_template(key) + ' ' + for_all));
     }
   }

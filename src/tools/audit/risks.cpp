@@ -13,23 +13,21 @@
 namespace shm_injector::audit {
 namespace {
 
+using advice::SizeSource;
 using cluster::Health;
+using enum Result;
 
 /// Judges a pod that is not left alone. What the webhook would do is always asked of `decide`.
 class Inspector {
  public:
   Inspector(const Pod& pod, const Container& main, const Rules& rules,
-            const cluster::Snapshot& snapshot)
+            const advice::Webhooks& webhooks, const Kubectl& kubectl)
       : pod_(pod),
         workload_(pod.workload),
-        resized_back_(pod.was_resized ? std::optional(advice::successor_of(pod, snapshot))
-                                      : std::nullopt),
-        successor_(resized_back_ ? *resized_back_ : workload_),
         main_(main),
-        next_main_(successor_.containers.at(
-            static_cast<std::size_t>(&main - workload_.containers.data()))),
         rules_(rules),
-        ranges_(snapshot.limit_ranges),
+        webhooks_(webhooks),
+        kubectl_(kubectl),
         limit_(workload_.memory_limit_of(main)),
         volume_(workload_.memory_volume_of(main)),
         supplier_(volume_ != nullptr ? supplier_of(workload_, *volume_) : nullptr) {}
@@ -37,26 +35,25 @@ class Inspector {
   std::vector<Risk> inspect() && {
     if (volume_ != nullptr && is_safe_at_limit(workload_, main_, *volume_) &&
         !workload_.annotation(keys::kSize)) {
-      add(Code::kKubeRayAtLimit,
+      add("kuberay-at-limit", kNote,
           std::format("{} sized /dev/shm at {}, so filling it brings the OOM killer",
                       supplier_->title, describe_limit(workload_, main_)),
-          volume_->size_limit);
-      risks_.back().steps = {
-          {.text =
-               "Nothing, as long as what the job keeps there stays well under the memory limit."}};
+          volume_->size_limit)
+          .finding.cure = {
+          "Nothing, as long as what the job keeps there stays well under the memory limit."};
     } else if (is_ml(workload_, rules_)) {
-      inspect_ml_pod();
+      inspect_ml_pod(advice::successor_of(pod_, webhooks_.snapshot()));
     }
     return std::move(risks_);
   }
 
  private:
-  void inspect_ml_pod() {
-    const Decision decision = decide(successor_, rules_, kAuthorsMarking);
+  void inspect_ml_pod(const Workload& successor) {
+    const Decision decision = decide(successor, rules_, kAuthorsMarking);
     if (main_.shm_mount() == nullptr && !decision.changes.mounts.empty()) {
       report_default_size(decision);
     } else if (volume_ != nullptr && pod_.health != Health::kFailed) {
-      inspect_size(decision);
+      inspect_size(successor, decision);
       // A platform mounts its volume only where it is needed, and hostIPC gives the others the
       // node's.
       if (supplier_ == nullptr && !workload_.host_ipc) inspect_mounts(decision);
@@ -68,11 +65,15 @@ class Inspector {
     const auto name = in_quotes(main_.name);
     const bool failed = pod_.health == Health::kFailed;
     const auto* also = pod_.health == Health::kCrashLooping ? ", and the pod is crash-looping" : "";
-    add(failed ? Code::kFailed : Code::kDefaultSize,
+    Risk& risk = add(
+        failed ? "failed" : "default-size", failed ? kNote : kFailed,
         failed
             ? std::format("The pod failed, and container {} had the default 64Mi of /dev/shm", name)
             : std::format("Container {} has the default 64Mi of /dev/shm{}", name, also),
-        decision.size, decision.changes, /*webhook_fixes_it=*/true);
+        decision.size);
+    risk.has_default_size = decision.changes.volume.has_value();
+    if (failed) risk.finding.cure = advice::step_to_ask_doctor(pod_.namespace_name, pod_.name);
+    cure(risk, decision.changes, /*by_webhook=*/true);
   }
 
   /// The webhook warns whoever creates the pod, which is often a controller that tells nobody.
@@ -84,65 +85,61 @@ class Inspector {
       return;
     auto sentence = std::format("{} was asked for and {} given", describe_size(*requested),
                                 describe_size(applied->size));
-    advice::Prospect prospect{.namespace_name = pod_.namespace_name};
-    const advice::Step raise_maximum{
-        .text = std::format("Ask the cluster's admin to raise size.max for this namespace to {}.",
-                            format_quantity(*requested))};
-    std::vector<advice::Step> steps;
+    advice::NextPod next = next_pod();
+    next.size_source = SizeSource::kAnnotation;
+    next.requested_size = *requested;
+    next.size_max = rules_.size.max.transform(whole_mebibytes);
     if (limit_ && applied->size == size_ceiling(*limit_)) {
       sentence += ", the most that is safe under " + describe_limit(workload_, main_);
       if (std::ranges::contains(pod_.limited_by_range, main_.name))
         sentence += ", which a LimitRange set";
-      prospect.outlook.requested_size = *requested;
-      prospect.take(ranges_);
-      const advice::Situation situation{.size = applied->size, .memory_limit = limit_};
-      steps =
-          steps_for_limit(situation, advice::assess_request(situation, prospect.outlook), prospect);
-      if (rules_.size.max && rules_.size.max < requested) steps.push_back(raise_maximum);
-    } else if (rules_.size.max ? applied->size == whole_mebibytes(*rules_.size.max)
-                               : advice::is_held_at_maximum(pod_, main_)) {
+    } else if (next.size_max ? applied->size == next.size_max
+                             : advice::is_held_at_maximum(pod_, main_)) {
       sentence += ", the maximum in the webhook's configuration";
-      steps = {raise_maximum};
+      next.size_max = applied->size;
     } else {
       return;  // The request is newer than the volume.
     }
-    add(Code::kLowered, std::move(sentence), requested);
-    risks_.back().steps = std::move(steps);
+    Risk& risk = add("lowered", kNote, std::move(sentence), requested);
+    const advice::ShmState state{.size = applied->size, .memory_limit = limit_};
+    for (const auto& step : assess_request(state, next).steps) risk.finding.cure.then(step);
   }
 
-  void inspect_size(const Decision& decision) {
+  void inspect_size(const Workload& successor, const Decision& decision) {
+    const Container& next_main =
+        successor.containers.at(static_cast<std::size_t>(&main_ - workload_.containers.data()));
     const auto size = volume_->size_limit;
-    const Bytes ours = work_out_size(successor_, next_main_, rules_).size;
-    const bool far_below = size && is_far_below(*size, ours);
-    const auto report = [&](Code code, const std::string& fault, Bytes better) {
+    const Bytes ours = work_out_size(successor, next_main, rules_).size;
+    const bool is_too_large = !size || reaches_limit(*size, limit_);
+    const auto report = [&](const char* code, Result result, const std::string& fault,
+                            Bytes better) {
       // Undoing a resize in place takes no more than a new pod.
       const bool by_webhook =
-          decision.changes.size || (code == Code::kOverLimit &&
-                                    !reaches_limit(*size, successor_.memory_limit_of(next_main_)));
+          decision.changes.size ||
+          (size && is_too_large && !reaches_limit(*size, successor.memory_limit_of(next_main)));
       const Bytes target = by_webhook ? decision.size.value_or(better) : std::max(better, kMi);
-      add(code, std::format("Volume {} {}", in_quotes(volume_->name), fault), target,
-          {.size = SizeChange{.volume = workload_.index_of(*volume_), .size = target}}, by_webhook);
+      cure(add(code, result, std::format("Volume {} {}", in_quotes(volume_->name), fault), target),
+           {.size = SizeChange{.volume = workload_.index_of(*volume_), .size = target}},
+           by_webhook);
     };
-
-    const bool is_too_large = !size || reaches_limit(*size, limit_);
     if (is_too_large && limit_ && !needs_ceiling(workload_, main_, *volume_, rules_)) return;
     if (!size) {
-      report(Code::kUncapped,
+      report("uncapped", kFailed,
              limit_ ? "has no sizeLimit, so filling it can stop the container from restarting"
                     : "has no sizeLimit, so it can take all of the node's memory",
              limit_ ? shared_ceiling() : ours);
-    } else if (reaches_limit(*size, limit_)) {
-      report(Code::kOverLimit,
+    } else if (is_too_large) {
+      report("over-limit", kFailed,
              std::format("is not under {}, so filling it can stop restarts",
                          describe_limit(workload_, main_)),
              size_ceiling(*limit_));
     } else if (!is_page_aligned(*size)) {
-      report(Code::kUnaligned, "is not page-aligned, so filling it gets the pod evicted",
+      report("unaligned", kFailed, "is not page-aligned, so filling it gets the pod evicted",
              *size < kMi ? ours : whole_mebibytes(*size));
-    } else if (far_below && decision.reason == Reason::kAuthorSized) {
-      report(Code::kFarBelow, "has a hard-coded size far below what the pod would get", ours);
+    } else if (is_far_below(*size, ours) && decision.reason == Reason::kAuthorSized) {
+      report("far-below", kNote, "has a hard-coded size far below what the pod would get", ours);
     } else if (supplier_ != nullptr && size < ours && decision.reason == Reason::kAuthorSized) {
-      report(Code::kPlatformSized,
+      report("platform-sized", kNote,
              std::format("is {}'s own, of {}{}", supplier_->title, describe_size(*size),
                          limit_ ? " against " + describe_limit(workload_, main_) : ""),
              ours);
@@ -177,39 +174,72 @@ class Inspector {
     }
     if (changes.empty()) return;
     const bool by_webhook = !decision.changes.mounts.empty();
-    // The webhook does not cap a volume that two containers mount, so this fix must.
-    if (!risks_.empty() && !is_note(risks_.back().code)) changes.size = risks_.back().changes.size;
+    // The webhook does not cap a volume that two containers mount, so this cure must.
+    if (!risks_.empty() && risks_.back().finding.result == kFailed)
+      changes.size = {.volume = workload_.index_of(*volume_), .size = *risks_.back().size};
     const auto size = changes.size ? changes.size->size : volume_->size_limit;
-    add(Code::kPartlyMounted,
-        std::format("Volume {} is not mounted in {}, so the containers do not share /dev/shm",
-                    in_quotes(volume_->name), names),
-        by_webhook ? decision.size : size, std::move(changes), by_webhook);
+    Risk& risk =
+        add("partly-mounted", kFailed,
+            std::format("Volume {} is not mounted in {}, so the containers do not share /dev/shm",
+                        in_quotes(volume_->name), names),
+            by_webhook ? decision.size : size);
+    cure(risk, std::move(changes), by_webhook);
   }
 
-  void add(Code code, std::string sentence, std::optional<Bytes> size, Changes changes = {},
-           bool webhook_fixes_it = false) {
+  Risk& add(const char* code, Result result, std::string sentence, std::optional<Bytes> size) {
+    return risks_.emplace_back(
+        Finding{.code = code, .result = result, .sentence = std::move(sentence)},
+        volume_ != nullptr ? volume_->size_limit : kRuntimeDefaultSize, size);
+  }
+
+  /// The audit says itself how the webhook comes to cover the pod, so that all its cures agree.
+  [[nodiscard]] advice::NextPod next_pod() const {
+    advice::NextPod next = next_pod_of(pod_, main_, webhooks_, kubectl_);
+    next.coverage = advice::kCovered;
+    return next;
+  }
+
+  /// `changes` cure the risk without the webhook.
+  void cure(Risk& risk, Changes changes, bool by_webhook) const {
+    const cluster::Snapshot& snapshot = webhooks_.snapshot();
+    const bool is_attainable = webhooks_.coverage(pod_).is_attainable();
+    const auto recreation = advice::recreation_of(pod_, snapshot, kubectl_);
+    advice::Step& step = risk.finding.cure;
+    risk.webhook_fixes_it = by_webhook;
+    // The volume of a notebook or a platform is out of its user's reach.
+    const bool by_annotation = !by_webhook && changes.mounts.empty() &&
+                               (pod_.owner.kind == "Notebook" || supplier_ != nullptr);
+    risk.cure_needs_webhook = is_attainable && (by_webhook || by_annotation);
+    if (is_attainable && by_webhook) {
+      step.then(with_rollout({recreation.how}, pod_, {}, recreation, snapshot));
+      return;
+    }
+    advice::NextPod next = next_pod();
+    next.size_source = risk.cure_needs_webhook ? SizeSource::kAnnotation
+                       : changes.volume        ? SizeSource::kNewVolume
+                                               : SizeSource::kSizeLimit;
+    if (!changes.volume && !changes.mounts.empty()) {
+      step.then(
+          {std::format("Mount the volume at /dev/shm in each container, in {}.", recreation.edit)});
+    }
+    step.then(changes.volume || changes.size ? step_to_resize(*risk.size, next)
+                                             : advice::Step{recreation.how});
+    if (risk.cure_needs_webhook) return;
     // Such containers are often injected, and a patch for a template must not name those.
     std::erase_if(changes.mounts, [&](const MountAddition& mount) {
       const Container& container = workload_.containers[mount.container];
       return &container != &main_ && !works_beside_main(container);
     });
     joblib::add_variables(workload_, main_, rules_, changes);
-    risks_.push_back({.code = code,
-                      .sentence = std::move(sentence),
-                      .current = volume_ != nullptr ? volume_->size_limit : kRuntimeDefaultSize,
-                      .size = size,
-                      .webhook_fixes_it = webhook_fixes_it,
-                      .changes = std::move(changes)});
+    step = with_rollout(step, pod_, std::move(changes), recreation, snapshot);
   }
 
   const Pod& pod_;
   const Workload& workload_;
-  std::optional<Workload> resized_back_;
-  const Workload& successor_;  ///< The pod as its owner would make it again.
   const Container& main_;
-  const Container& next_main_;
   const Rules& rules_;
-  const cluster::LimitRanges& ranges_;
+  const advice::Webhooks& webhooks_;
+  const Kubectl& kubectl_;
   std::optional<Bytes> limit_;
   const Volume* volume_;    ///< The Memory emptyDir at the main container's /dev/shm.
   const Preset* supplier_;  ///< The platform that mounted it, if one did.
@@ -218,63 +248,11 @@ class Inspector {
 
 }  // namespace
 
-std::string_view code_of(Code code) {
-  switch (code) {
-    case Code::kDefaultSize: return "default-size";
-    case Code::kUncapped: return "uncapped";
-    case Code::kOverLimit: return "over-limit";
-    case Code::kUnaligned: return "unaligned";
-    case Code::kPartlyMounted: return "partly-mounted";
-    case Code::kUnmatchedAccelerator: return "unmatched-accelerator";
-    case Code::kUnmatched: return "unmatched";
-    case Code::kFailed: return "failed";
-    case Code::kLowered: return "lowered";
-    case Code::kFarBelow: return "far-below";
-    case Code::kPlatformSized: return "platform-sized";
-    case Code::kMisplacedKey: return "misplaced-key";
-    case Code::kKubeRayAtLimit: return "kuberay-at-limit";
-    case Code::kOomLoop: return "oom-loop";
-    case Code::kVolumeFull: return "volume-full";
-    case Code::kOomKilled: return "oom-killed";
-    case Code::kCrashLoop: return "crash-loop";
-    case Code::kBelowArguments: return "below-arguments";
-    case Code::kMpsNode: return "mps-node";
-  }
-  std::unreachable();
-}
-
-bool is_note(Code code) { return code >= Code::kUnmatchedAccelerator; }
-
-std::vector<Risk> find_risks(const Pod& pod, const Rules& rules,
-                             const cluster::Snapshot& snapshot) {
+std::vector<Risk> find_risks(const Pod& pod, const Rules& rules, const advice::Webhooks& webhooks,
+                             const Kubectl& kubectl) {
   const Container* main = find_main_container(pod.workload, rules);
   if (main == nullptr || find_exclusion(pod.workload, rules)) return {};
-  return Inspector(pod, *main, rules, snapshot).inspect();
-}
-
-Risk describe_mps_risk(const Pod& pod, const cluster::Snapshot& snapshot) {
-  return {.code = Code::kMpsNode,
-          .sentence = std::format(
-              "The pod has the default 64Mi of /dev/shm, since it could land on node {}",
-              pod.next_mps_node),
-          .steps = {advice::step_to_avoid_mps(advice::renewal_of(pod, snapshot))}};
-}
-
-std::optional<Risk> find_unmatched(const Pod& pod, const Rules& wider,
-                                   const cluster::Snapshot& snapshot) {
-  auto risks = find_risks(pod, wider, snapshot);
-  const auto found = std::ranges::find_if(risks, &Risk::webhook_fixes_it);
-  if (found == risks.end()) return std::nullopt;
-  Risk risk = std::move(*found);
-  if (risk.code == Code::kFailed) return risk;
-  const bool has_accelerator =
-      accelerator_count(*find_main_container(pod.workload, wider), wider) > 0;
-  risk.code = has_accelerator ? Code::kUnmatchedAccelerator : Code::kUnmatched;
-  risk.sentence +=
-      std::format(". No label or rule marks the pod as ML, but the level auto would take it ({})",
-                  find_match(pod.workload, wider).value());
-  risk.webhook_fixes_it = false;
-  return risk;
+  return Inspector(pod, *main, rules, webhooks, kubectl).inspect();
 }
 
 }  // namespace shm_injector::audit

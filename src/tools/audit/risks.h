@@ -1,74 +1,40 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "advice/steps.h"
-#include "cluster/kubectl.h"
-#include "cluster/snapshot.h"
 #include "shm_injector/decision.h"
+#include "tools/report/report.h"
 
 namespace shm_injector::audit {
 
 using cluster::Pod;
+using report::Finding;
+using report::Result;
 
-enum class Code : std::uint8_t {
-  // These fail an audit.
-  kDefaultSize,
-  kUncapped,
-  kOverLimit,
-  kUnaligned,
-  kPartlyMounted,
-  kOomLoop,
-  kVolumeFull,
-  // These are notes.
-  kUnmatchedAccelerator,
-  kUnmatched,
-  kFailed,
-  kLowered,
-  kFarBelow,
-  kPlatformSized,
-  kKubeRayAtLimit,
-  kMisplacedKey,
-  kOomKilled,
-  kCrashLoop,
-  kBelowArguments,
-  kMpsNode,
-};
-
-std::string_view code_of(Code code);
-bool is_note(Code code);
-constexpr bool is_unmatched(Code code) {
-  return code == Code::kUnmatchedAccelerator || code == Code::kUnmatched;
-}
-
-/// One thing about a pod's /dev/shm.
+/// A finding on /dev/shm, whose sentence has no full stop yet, with the figures of its row.
 struct Risk {
-  Code code = Code::kDefaultSize;
-  std::string sentence;          ///< Printable, with no full stop.
+  Finding finding;
   std::optional<Bytes> current;  ///< Empty for a volume with no sizeLimit.
-  std::optional<Bytes> size;     ///< Once it is fixed.
+  std::optional<Bytes> size;     ///< Once it is cured.
+  bool has_default_size = false;
   bool webhook_fixes_it = false;
-  Changes changes;                  ///< What fixes it without the webhook.
-  std::vector<advice::Step> steps;  ///< The whole advice, where the spec alone does not give it.
-  bool steps_need_webhook = false;
+  bool cure_needs_webhook = false;  ///< The step that brings the webhook in is still to be added.
 };
 
-/// The risks in one pod's spec under these rules, whether or not the webhook can reach it.
-std::vector<Risk> find_risks(const Pod& pod, const Rules& rules, const cluster::Snapshot& snapshot);
-
-/// For a pod that is not ML as things stand: what these wider rules would change in it.
-std::optional<Risk> find_unmatched(const Pod& pod, const Rules& wider,
-                                   const cluster::Snapshot& snapshot);
-
-/// For a pod that would get a volume but for its `next_mps_node`.
-Risk describe_mps_risk(const Pod& pod, const cluster::Snapshot& snapshot);
+/// The risks in one pod's spec under these rules, whether or not the webhook covers it.
+std::vector<Risk> find_risks(const Pod& pod, const Rules& rules, const advice::Webhooks& webhooks,
+                             const Kubectl& kubectl);
 
 /// What the advisor makes of the pod's status and arguments.
 std::optional<Risk> find_trouble(const Pod& pod, const Rules& rules,
                                  const advice::Webhooks& webhooks, const Kubectl& kubectl);
+
+/// Adds the command that makes these changes in the pod's template, or with none only restarts the
+/// pods. There is a command only where their owner replaces them safely.
+advice::Step with_rollout(advice::Step step, const Pod& pod, Changes changes,
+                          const advice::Recreation& recreation, const cluster::Snapshot& snapshot);
 
 }  // namespace shm_injector::audit

@@ -3,8 +3,9 @@
 #include <ranges>
 #include <utility>
 
-#include "advice/renewal.h"
+#include "advice/recreation.h"
 #include "cluster/dry_runs.h"
+#include "cluster/object_readers.h"
 #include "shm_injector/selection.h"
 #include "shm_injector/text.h"
 #include "support/progress.h"
@@ -12,8 +13,6 @@
 
 namespace shm_injector::check {
 namespace {
-
-using cluster::Unread;
 
 class AdmissionCheck {
  public:
@@ -77,13 +76,12 @@ class AdmissionCheck {
   void try_pod(const Subject& subject) {
     const auto with = send(subject, true);
     if (with) return void(admitted_.insert(subject.name()));
-    if (!with.error().is_refusal())
-      return void(add(line_.unchecked(Unread::of("", with.error())), subject));
+    if (!with.error().is_refusal()) return void(add(line_.unchecked(with.error()), subject));
     const auto without = send(subject, false);
-    if (without && is_spared(subject, pod_in(*without).workload)) return;
+    if (without && is_spared(subject, cluster::read_pod(without->object).workload)) return;
     // The quota is asked last, so a pod that only it refuses has passed every policy.
     const auto by_quota = [](const cluster::ApiError& error) {
-      return error.is_forbidden() && error.cause().starts_with("exceeded quota: ");
+      return error.is_forbidden() && glob_matches("exceeded quota: *, requested: *", error.cause());
     };
     if (without || (by_quota(without.error()) && !by_quota(with.error()))) {
       Finding failed = line_;
@@ -91,41 +89,42 @@ class AdmissionCheck {
       failed.sentence = std::format(
           "{} refused with our change, and only with it: \"{}\".",
           survey_.subjects.empty() ? "A sample ML pod is" : "Such pods are", with.error().cause());
-      failed.cure.advice =
+      failed.cure.text =
           "Have that policy allow what the webhook adds. Or opt the workloads out, with the label "
           "shm-injector.io/inject=false on their pods.";
       Finding& group = add(failed, subject);
       if (!survey_.subjects.empty()) add_opt_out(subject, group.cure);
       return;
     }
-    auto unread = Unread::of("", without.error());
-    if (without.error().is_refusal())
-      unread.why = std::format("These pods are refused without our change too: \"{}\"", unread.why);
-    add(line_.unchecked(unread), subject);
+    Finding unchecked = line_.unchecked(without.error());
+    if (without.error().is_refusal()) {
+      unchecked.sentence = std::format("These pods are refused without our change too: \"{}\".",
+                                       without.error().cause());
+    }
+    add(unchecked, subject);
   }
 
   /// There is a command only where a patch of the template neither is undone nor loses a pod.
-  void add_opt_out(const Subject& subject, Cure& cure) {
-    const cluster::Owner& owner = subject.pod.owner;
-    const cluster::Rollout* rollout = survey_.snapshot.rollout_of(subject.pod);
-    const bool rolls_out = owner.group == "apps" && rollout != nullptr && rollout->obstacle.empty();
+  void add_opt_out(const Subject& subject, advice::Step& cure) {
+    const cluster::Pod& pod = subject.pod;
+    const auto recreation =
+        advice::recreation_of(pod, survey_.snapshot, survey_.connection.kubectl());
     const auto say_once = [&](const std::string& sentence) {
-      if (said_.emplace(&cure, sentence).second) cure.advice += ' ' + sentence;
+      if (said_.emplace(&cure, sentence).second) cure.then({sentence});
     };
-    if (!rolls_out && owner.kind != "CronJob") {
-      return say_once(std::format("For a {}, put it in {}.", owner.kind,
-                                  advice::renewal_of(subject.pod, survey_.snapshot).edit));
+    const Json patch = {
+        {"spec", {{"template", {{"metadata", {{"labels", {{keys::kInject, "false"}}}}}}}}}};
+    if (pod.owner.kind == "CronJob") {
+      cure.commands.push_back(
+          std::format("{} -n {} patch {} -p {}", survey_.connection.kubectl().shell_prefix(),
+                      shell_word(pod.namespace_name), shell_word("cronjob/" + pod.owner.name),
+                      shell_word(one_line({{"spec", {{"jobTemplate", patch}}}}))));
+    } else if (recreation.patch_command.empty() || survey_.snapshot.rollout_of(pod) == nullptr) {
+      say_once(std::format("For a {}, put it in {}.", pod.owner.kind, recreation.edit));
+    } else {
+      say_once("A patch restarts the pods of all but a CronJob.");
+      cure.commands.push_back(recreation.patch_command + shell_word(one_line(patch)));
     }
-    Json patch;
-    (rolls_out
-         ? patch
-         : patch["spec"]["jobTemplate"])["spec"]["template"]["metadata"]["labels"][keys::kInject] =
-        "false";
-    if (rolls_out) say_once("A patch restarts the pods of all but a CronJob.");
-    cure.commands.push_back(std::format(
-        "{} -n {} patch {} -p {}", survey_.connection.kubectl().shell_prefix(),
-        shell_word(subject.pod.namespace_name),
-        shell_word(lowercase(owner.kind) + '/' + owner.name), shell_word(one_line(patch))));
   }
 
   /// Workloads that fare alike share a result.
@@ -138,7 +137,7 @@ class AdmissionCheck {
   const Survey& survey_;
   DryRuns& dry_runs_;
   bool may_be_installed_;
-  std::set<std::pair<const Cure*, std::string>> said_;
+  std::set<std::pair<const advice::Step*, std::string>> said_;
   Finding line_{.code = "admission", .subject = "The cluster admits the changed pods"};
   std::set<WorkloadName> admitted_;
   std::map<std::pair<Result, std::string>, Finding> groups_;

@@ -15,13 +15,11 @@ namespace {
 auto read_api_groups(cluster::ApiClient& api) {
   decltype(Survey::api_groups) groups;
   JsonParser parser;
-  if (const auto list = parser.parse(api.get_text("/apis")); list && list->is_object()) {
-    (*list)["groups"].for_each_item([&](JsonView group) {
-      group["versions"].for_each_item([&](JsonView version) {
-        groups[group["name"].scalar_text()].push_back(version["version"].scalar_text());
-      });
+  api.get_object("/apis", parser, "groups")["groups"].for_each_item([&](JsonView group) {
+    group["versions"].for_each_item([&](JsonView version) {
+      groups[group["name"].scalar_text()].push_back(version["version"].scalar_text());
     });
-  }
+  });
   if (!groups.contains("apps"))
     throw cluster::ApiError(0, "the reply lists no API groups", "/apis");
   return groups;
@@ -39,37 +37,34 @@ report::Json check_fields(const Finding& finding) {
           {"detail", finding.sentence},
           {"workloads", workloads},
           {"nodes", report::Json::array()},
-          {"advice", finding.cure.advice},
+          {"advice", finding.cure.text},
           {"values", finding.cure.values},
           {"commands", finding.cure.commands}};
 }
 
-report::Report report_of(const Survey& survey, std::vector<Finding> findings) {
+void sum_up(const Survey& survey, report::Report& result) {
   std::set<WorkloadName> names;
   for (const Subject& subject : survey.subjects) names.insert(subject.name());
-  for (Finding& finding : findings) finding.fields = check_fields(finding);
-  const auto count = [&](Result result) {
-    return std::ranges::count(findings, result, &Finding::result);
+  for (Finding& finding : result.findings) finding.fields = check_fields(finding);
+  const auto count = [&](Result wanted) {
+    return std::ranges::count(result.findings, wanted, &Finding::result);
   };
   const cluster::Basis basis = survey.webhooks.releases().front().basis;
   const Level level = survey.options.least_level;
-  return {
-      .remarks = {std::string(describe_basis(basis)),
-                  std::format("Workloads whose pods would be changed if each namespace had opted "
-                              "in at the level {}{}: {}.",
-                              level_name(level), level == Level::kAll ? "" : " or its own",
-                              names.size())},
-      .findings = findings,
-      .closing = {std::format("Checks: {} passed, {} failed, {} with a warning, {} not checked.",
-                              count(Result::kPassed), count(Result::kFailed),
-                              count(Result::kWarning), count(Result::kNotChecked))},
-      .fields = {{"basis", code_of(basis)},
-                 {"level", level_name(level)},
-                 {"workloads", names.size()},
-                 {"failed", count(Result::kFailed)},
-                 {"warnings", count(Result::kWarning)},
-                 {"notChecked", count(Result::kNotChecked)}},
-      .list_name = "checks"};
+  result.remarks = {
+      std::string(describe_basis(basis)),
+      std::format("Workloads whose pods would be changed if each namespace had opted "
+                  "in at the level {}{}: {}.",
+                  level_name(level), level == Level::kAll ? "" : " or its own", names.size())};
+  result.closing = {std::format("Checks: {} passed, {} failed, {} with a warning, {} not checked.",
+                                count(Result::kPassed), count(Result::kFailed),
+                                count(Result::kWarning), count(Result::kNotChecked))};
+  result.fields.update({{"basis", code_of(basis)},
+                        {"level", level_name(level)},
+                        {"workloads", names.size()},
+                        {"failed", count(Result::kFailed)},
+                        {"warnings", count(Result::kWarning)},
+                        {"notChecked", count(Result::kNotChecked)}});
 }
 
 }  // namespace
@@ -80,17 +75,6 @@ std::string one_line(const Json& json) {
 
 Rules Survey::rules_for(const cluster::Pod& pod) const {
   return webhooks.rules_for(pod).at(options.least_level);
-}
-
-std::string Survey::setting(const cluster::Pod& pod, std::string_view key,
-                            const Json& value) const {
-  const auto& entries = webhooks.release_for(pod).policy.namespaces;
-  const auto entry = std::ranges::find_if(entries, [&](const NamespaceRules& each) {
-    return any_glob_matches(each.names, pod.namespace_name);
-  });
-  const auto within =
-      entry == entries.end() ? "" : std::format("namespaces[{}].", entry - entries.begin());
-  return std::format("config.{}{}={}", within, key, one_line(value));
 }
 
 report::Report run_checks(cluster::Connection& connection, const Options& options) {
@@ -107,20 +91,17 @@ report::Report run_checks(cluster::Connection& connection, const Options& option
       options.preview ? advice::Webhooks(snapshot, options.preview) : installed;
   Survey survey{options, connection, within, snapshot, webhooks, std::move(api_groups)};
 
-  std::vector<Finding> findings;
-  const auto add_unread = [&](const char* code, const std::vector<cluster::Unread>& unread) {
-    for (const auto& each : unread)
-      findings.push_back(Finding{code, "Reading " + each.what}.unchecked(each));
-  };
-  add_unread("settings", snapshot.unread);
-  add_unread("workloads", find_subjects(survey));
-  findings.append_range(check_neighbours(survey));
+  report::Report result{.list_name = "checks"};
+  result.add_unread(snapshot.unread, "settings");
+  result.add_unread(find_subjects(survey), "workloads");
+  result.findings.append_range(check_neighbours(survey));
   DryRuns dry_runs(connection.api(), options.max_dry_runs);
   // This goes first, so that the many dry runs of the workloads cannot use up the bound.
   auto working = check_working(survey, installed, dry_runs);
-  findings.append_range(check_admission(survey, dry_runs));
-  findings.append_range(std::move(working));
-  return report_of(survey, std::move(findings));
+  result.findings.append_range(check_admission(survey, dry_runs));
+  result.findings.append_range(std::move(working));
+  sum_up(survey, result);
+  return result;
 }
 
 }  // namespace shm_injector::check

@@ -78,10 +78,10 @@ bool may_have_node_with(const Sighting& seen, const std::string& label) try {
 }
 
 /// The operator never retries a node on which an upgrade has failed, even with new settings.
-Cure with_retry_of_stuck_nodes(const Sighting& seen, Cure cure) {
+advice::Step with_retry_of_stuck_nodes(const Sighting& seen, advice::Step cure) {
   const auto failed = std::format("{}=upgrade-failed", kUpgradeState);
   if (!may_have_node_with(seen, failed)) return cure;
-  cure.advice +=
+  cure.text +=
       " Either way, then run the last command, which retries each node on which an upgrade has "
       "failed, and so evicts its GPU pods.";
   cure.commands.push_back(std::format("{} label nodes --overwrite -l {} {}=upgrade-required",
@@ -101,7 +101,7 @@ std::optional<Exposure> judge_upgrade_policy(const Sighting& seen) {
       (policy["drain"]["enable"].boolean() && policy["drain"]["deleteEmptyDir"].boolean())) {
     return Exposure{};
   }
-  Cure cure{
+  advice::Step cure{
       "Let the operator evict pods with emptyDir volumes, which includes those on disk. Set the "
       "value in its chart if Helm made this object, and otherwise patch the object.",
       {"driver.upgradePolicy.gpuPodDeletion.deleteEmptyDir=true"},

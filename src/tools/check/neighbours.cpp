@@ -42,12 +42,11 @@ class NeighbourCheck {
   /// Anyone may read this, so a user with few rights still learns that a neighbour is absent.
   [[nodiscard]] bool serves(const Source& source, const std::string& version) const {
     JsonParser parser;
-    const auto list = parser.parse(survey_.connection.api().get_text(
-        std::format("/apis/{}/{}", source.group, cluster::url_escape(version))));
-    if (!list || !list->is_object() || !(*list)["resources"].is_array())
-      throw cluster::ApiError(0, "The reply lists no resources");
+    const auto list = survey_.connection.api().get_object(
+        std::format("/apis/{}/{}", source.group, cluster::url_escape(version)), parser,
+        "resources");
     bool found = false;
-    (*list)["resources"].for_each_item(
+    list["resources"].for_each_item(
         [&](JsonView each) { found |= each["name"].string() == source.resource; });
     return found;
   }
@@ -69,7 +68,7 @@ class NeighbourCheck {
     }
     return unknown_version;
   } catch (const cluster::ApiError& error) {
-    return cluster::Unread::of("", error);
+    return cluster::Unread::of(std::string(source.resource), error);
   }
 
   void show(const Neighbour& neighbour, const Sighting& sighting) {
@@ -81,7 +80,7 @@ class NeighbourCheck {
       if (!exposure) return;
       weigh(neighbour, *std::move(exposure), result);
     } catch (const cluster::ApiError& error) {
-      result = result.unchecked(cluster::Unread::of("", error));
+      result = result.unchecked(error);
     } catch (const std::runtime_error& error) {
       result =
           result.unchecked({.why = std::format("Its settings cannot be read: {}", error.what())});

@@ -35,7 +35,7 @@ struct Sighting {
 struct Exposure {
   /// Whether they would harm this pod. It is empty if they are safe, and not kept past the object.
   std::function<bool(const Subject&)> harms;
-  Cure cure;
+  advice::Step cure;
 };
 
 /// A component that our volume can harm. docs/side-effects.md has a row for each.

@@ -34,6 +34,9 @@ void undo_our_change(Json& pod, const Workload& workload, const Rules& rules) {
       erase_named(container, "volumeMounts", volume->name);
       if (rules.joblib_temp_folder) erase_named(container, "env", variables::kJoblibFolder);
     }
+    // With names of the author's beside ours, a policy sees the annotation either way.
+    if (workload.annotation(keys::kBackupExcludes) == volume->name)
+      annotations.erase(keys::kBackupExcludes);
     for (const auto& [key, value] : rules.injected_annotations) {
       if (annotations.value(key, "") == value) annotations.erase(key);
     }
@@ -156,24 +159,18 @@ class SubjectFinder {
   void make_samples() {
     for (const auto& name : survey_.namespaces()) {
       const Json manifest = sample_pod({.namespace_name = name});
-      cluster::Pod pod = read(manifest);
+      cluster::Pod pod = cluster::read_pod(manifest.dump());
       pod.owner.name = "sample";
       consider(manifest, std::move(pod));
     }
     survey_.samples = std::exchange(survey_.subjects, {});
   }
 
-  cluster::Pod read(const Json& manifest) {
-    const auto object = parser_.parse(manifest.dump());
-    if (!object) throw ShapeError(object.error());
-    return cluster::read_pod(*object);
-  }
-
   void take_holder(const cluster::TemplateHolder& type, JsonView holder) {
     if (makes_no_more_pods(holder)) return;
     cluster::read_template_holder(type, holder, survey_.snapshot);
     Json manifest = pod_of_holder(type, holder);
-    cluster::Pod pod = read(manifest);
+    cluster::Pod pod = cluster::read_pod(manifest.dump());
     if (type.kind == "CronJob") pod.owner.kind = type.kind;
     const WorkloadName name{pod.namespace_name, pod.owner};
     // Another webhook may yet make the pods ML, which only they can show.
@@ -198,16 +195,16 @@ class SubjectFinder {
 
   /// Adds a subject if the webhook would change the pod.
   Reason consider(Json manifest, cluster::Pod pod) {
-    if (!survey_.webhooks.reach(pod).is_attainable()) return Reason::kNotMl;
+    if (!survey_.webhooks.coverage(pod).is_attainable()) return Reason::kNotMl;
     const Rules rules = survey_.rules_for(pod);
     undo_our_change(manifest, pod.workload, rules);
-    cluster::Pod as_sent = read(manifest);
-    pod.workload = std::move(as_sent.workload);
+    std::string text = manifest.dump();
+    pod.workload = cluster::read_pod(text).workload;
     survey_.snapshot.place(pod);
     apply_default_limits(pod);
     Decision decision = decide(pod.workload, rules);
     if (!decision.changes.empty())
-      survey_.subjects.emplace_back(std::move(pod), manifest.dump(), std::move(decision.changes));
+      survey_.subjects.emplace_back(std::move(pod), std::move(text), std::move(decision.changes));
     return decision.reason;
   }
 
@@ -223,7 +220,6 @@ class SubjectFinder {
   }
 
   Survey& survey_;
-  JsonParser parser_;
   std::set<WorkloadName> by_template_;
   std::set<std::pair<WorkloadName, std::string>> shapes_;
 };
@@ -249,11 +245,6 @@ Json sample_pod(const cluster::Pod& pod, std::string_view image) {
 Json Subject::changed() const {
   return Json::parse(manifest).patch(
       json_patch(pod.workload, changes, WorkloadPointers::of(WorkloadKind::kPod)));
-}
-
-cluster::Pod pod_in(const cluster::ApiClient::Created& created) {
-  JsonParser parser;
-  return cluster::read_pod(parser.parse(created.object).value());
 }
 
 std::vector<std::string> Survey::namespaces() const {

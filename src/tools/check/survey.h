@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "advice/reach.h"
+#include "advice/coverage.h"
 #include "cluster/dry_runs.h"
 #include "shm_injector/decision.h"
 #include "tools/check/check.h"
@@ -16,7 +16,6 @@
 namespace shm_injector::check {
 
 using Json = nlohmann::json;
-using report::Cure;
 using report::Finding;
 using report::Result;
 using report::WorkloadName;
@@ -47,10 +46,6 @@ struct Survey {
 
   /// Those in force for the pod, at the level that is being checked.
   [[nodiscard]] Rules rules_for(const cluster::Pod& pod) const;
-
-  /// The Helm value that sets a key of the configuration in the pod's namespace.
-  [[nodiscard]] std::string setting(const cluster::Pod& pod, std::string_view key,
-                                    const Json& value) const;
 };
 
 inline constexpr std::string_view kSampleImage = "registry.k8s.io/pause:3.10";
@@ -66,9 +61,6 @@ std::string one_line(const Json& json);
 std::vector<cluster::Unread> find_subjects(Survey& survey);
 
 using cluster::DryRuns;
-
-/// The pod as a dry run admitted it.
-cluster::Pod pod_in(const cluster::ApiClient::Created& created);
 
 std::vector<Finding> check_neighbours(const Survey& survey);
 std::vector<Finding> check_admission(const Survey& survey, DryRuns& dry_runs);

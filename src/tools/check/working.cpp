@@ -4,7 +4,7 @@
 #include <ranges>
 #include <utility>
 
-#include "cluster/dry_runs.h"
+#include "cluster/object_readers.h"
 #include "shm_injector/text.h"
 #include "tools/check/survey.h"
 
@@ -31,8 +31,8 @@ class WorkingCheck {
     for (const auto& name : survey_.namespaces()) {
       cluster::Pod pod = probe_in(name);
       const Release& release = installed_.release_for(pod);
-      if (const auto reach = installed_.reach(pod); reach.is_outside()) {
-        note_failed_opt_in(pod, reach);
+      if (const auto coverage = installed_.coverage(pod); coverage.is_outside()) {
+        note_failed_opt_in(pod, coverage);
       } else {
         groups[{&entry_of(pod), &release.policy.rules_for(name)}].push_back(std::move(pod));
       }
@@ -90,30 +90,29 @@ class WorkingCheck {
   }
 
   /// For a namespace that someone has tried to opt in, and that the selectors leave out.
-  void note_failed_opt_in(const cluster::Pod& pod, const advice::Reach& reach) {
+  void note_failed_opt_in(const cluster::Pod& pod, const advice::Coverage& coverage) {
     const cluster::Namespace* in = survey_.snapshot.namespace_of(pod);
     const auto has_level = [&](Level level) {
       const auto label = in->labels.find(keys::kEnabled);
       return label != in->labels.end() && label->second == level_name(level);
     };
-    if (reach.cause != Cause::kLabelNearMiss &&
+    if (coverage.cause != Cause::kLabelNearMiss &&
         (in == nullptr || std::ranges::none_of(kLevels, has_level))) {
       return;
     }
     Finding result = line(
         Result::kFailed,
         std::format("The webhook is not called in {}: {}.", pod.namespace_name,
-                    reach.cause == Cause::kNotOptedIn
+                    coverage.cause == Cause::kNotOptedIn
                         ? "the namespace has our label, but the webhook's selector asks for others"
-                        : reach.sentence));
+                        : coverage.sentence));
     result.cause = "selector";
-    if (reach.labels.empty()) {
-      result.cure.advice =
-          "Run the workloads in another namespace, or change the chart's selectors.";
+    if (coverage.labels.empty()) {
+      result.cure.text = "Run the workloads in another namespace, or change the chart's selectors.";
     } else {
-      result.cure = {.advice = "Give the namespace the labels that the selector asks for.",
-                     .commands = {label_command(survey_.connection.kubectl().shell_prefix(),
-                                                pod.namespace_name, reach)}};
+      result.cure = {
+          .text = "Give the namespace the labels that the selector asks for.",
+          .commands = {label_command(survey_.connection.kubectl(), pod.namespace_name, coverage)}};
     }
     results_.push_back(std::move(result));
   }
@@ -135,21 +134,28 @@ class WorkingCheck {
 
     const auto dry_run = "A dry run in " + pod.namespace_name;
     if (!answer && !answer.error().is_failure_of_webhook("*pods.shm-injector.io")) {
-      auto unread = cluster::Unread::of("", answer.error());
+      Finding unchecked = line(Result::kNotChecked).unchecked(answer.error());
       if (answer.error().is_refusal())
-        unread.why = std::format("{} was refused: \"{}\"", dry_run, unread.why);
-      return lack_of_replicas(installed_.release_for(pod).registration)
-          .value_or(line(Result::kNotChecked).unchecked(unread));
+        unchecked.sentence =
+            std::format("{} was refused: \"{}\".", dry_run, answer.error().cause());
+      return lack_of_replicas(installed_.release_for(pod).registration).value_or(unchecked);
     }
-    const Workload admitted = answer ? pod_in(*answer).workload : Workload{};
+    const Workload admitted = answer ? cluster::read_pod(answer->object).workload : Workload{};
     const bool by_fallback = admitted.annotation(keys::kFallback).has_value();
     if (admitted.annotation(keys::kApplied) && !by_fallback)
       return line(Result::kPassed, dry_run + " came back patched.");
 
-    // Only a warning can show report mode to a user who may not read the configuration.
-    const auto is_report = [](const auto& text) { return text.starts_with(keys::kReportWarning); };
-    const bool has_reported = answer && std::ranges::any_of(answer->warnings, is_report);
-    if (answer && !has_reported && !installed_.reach(pod).is_called) {
+    if (const Decision due = decide(admitted, installed_.rules_for(pod));
+        answer && !by_fallback && due.changes.empty()) {
+      return lack_of_replicas(installed_.release_for(pod).registration)
+          .value_or(line(Result::kNotChecked,
+                         std::format("{} shows nothing, as the webhook leaves the pod alone: {}.",
+                                     dry_run, due.sentence)));
+    }
+    // The webhook answers without a patch only in report mode, which a user may be unable to read.
+    const auto is_ours = [](const auto& text) { return text.starts_with(keys::kWarningPrefix); };
+    const bool has_reported = answer && std::ranges::any_of(answer->warnings, is_ours);
+    if (answer && !has_reported && !installed_.coverage(pod).is_called) {
       return line(Result::kNotChecked,
                   dry_run +
                       " came back unchanged, but whether the webhook is installed, and the "
@@ -164,7 +170,7 @@ class WorkingCheck {
     return result;
   }
 
-  static Finding failure(std::string cause, std::string detail, Cure cure) {
+  static Finding failure(std::string cause, std::string detail, advice::Step cure) {
     Finding result = line(Result::kFailed, std::move(detail));
     result.cause = std::move(cause);
     result.cure = std::move(cure);
@@ -172,11 +178,9 @@ class WorkingCheck {
   }
 
   [[nodiscard]] Finding in_report_mode(const cluster::Pod& pod) const {
-    const Survey as_installed{survey_.options, survey_.connection, "", survey_.snapshot,
-                              installed_};
     return failure("report-mode", "The webhook answers, but is in report mode there.",
-                   {.advice = "When you are ready, turn report mode off in shm-injector's chart.",
-                    .values = {as_installed.setting(pod, "mode", "apply")}});
+                   {.text = "When you are ready, turn report mode off in shm-injector's chart.",
+                    .values = {installed_.setting(pod, "mode", "apply")}});
   }
 
   [[nodiscard]] std::optional<Finding> lack_of_replicas(
@@ -188,7 +192,7 @@ class WorkingCheck {
     const auto& within = registration.service_namespace;
     return failure(
         "no-ready-replica", "The webhook has no ready replica.",
-        {.advice = "See why its pods are missing or not ready.",
+        {.text = "See why its pods are missing or not ready.",
          .commands = {std::format(
              "{} describe deployments,pods {} --selector=app.kubernetes.io/name=shm-injector",
              survey_.connection.kubectl().shell_prefix(),
@@ -209,7 +213,7 @@ class WorkingCheck {
     const std::string open_network =
         "Let the control plane reach the webhook's port, in any firewall and NetworkPolicy. If it "
         "cannot reach the addresses of pods at all, set hostNetwork.enabled in the chart.";
-    if (!entry.has_ca_bundle || glob_matches("*: x509: *", error)) {
+    if (!entry.has_ca_bundle || glob_matches("* failed calling webhook *: x509: *", error)) {
       return failure("ca-bundle",
                      std::format("The caBundle of {} {}.", registration.name,
                                  entry.has_ca_bundle ? "does not verify the replicas" : "is empty"),

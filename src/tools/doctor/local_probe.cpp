@@ -1,14 +1,15 @@
-#include "tools/doctor/local_probe.h"
-
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <format>
 #include <fstream>
 #include <sstream>
 #include <system_error>
+
+#include "tools/doctor/probes.h"
 
 namespace shm_injector::doctor {
 namespace {
@@ -22,54 +23,42 @@ std::string contents_of(const fs::path& path) {
   return text.str();
 }
 
-void count_leftovers(const fs::path& shm, Observation& seen) {
-  constexpr Bytes kStatBlock = 512;
+std::string probe_shm(const fs::path& shm) {
+  struct statvfs status{};
+  if (statvfs(shm.c_str(), &status) != 0) return errno == ENOENT ? "exists 0\n" : "";
+  auto lines = std::format("exists 1\nwritable {:d}\nfilesystem {} {} {} {} {}\n",
+                           access(shm.c_str(), W_OK | X_OK) == 0, status.f_frsize, status.f_blocks,
+                           status.f_bavail, status.f_files, status.f_ffree);
   std::error_code error;
-  fs::directory_iterator entry(shm, error);
-  if (error) return;
-  std::int64_t files = 0;
-  Bytes bytes = 0;
-  for (; entry != fs::directory_iterator(); entry.increment(error)) {
+  for (fs::directory_iterator entry(shm, error), end; entry != end; entry.increment(error)) {
     const auto name = entry->path().filename().string();
-    struct stat status{};
+    struct stat file{};
     if ((name.starts_with("torch_") || name.starts_with("nccl-")) &&
-        lstat(entry->path().c_str(), &status) == 0) {
-      ++files;
-      bytes += status.st_blocks * kStatBlock;
+        lstat(entry->path().c_str(), &file) == 0) {
+      lines += std::format("leftover {} 512\n", file.st_blocks);
     }
   }
-  seen.leftover_files = files;
-  seen.leftover_bytes = bytes;
-}
-
-void observe_shm(const fs::path& shm, Observation& seen) {
-  struct statvfs status{};
-  if (statvfs(shm.c_str(), &status) != 0) {
-    if (errno == ENOENT) seen.exists = false;
-    return;
-  }
-  const auto count = [](auto value) { return static_cast<std::int64_t>(value); };
-  seen.exists = true;
-  seen.note_filesystem(count(status.f_frsize), count(status.f_blocks), count(status.f_bavail),
-                       count(status.f_files), count(status.f_ffree));
-  seen.writable = access(shm.c_str(), W_OK | X_OK) == 0;
-  count_leftovers(shm, seen);
+  return error ? lines : lines + "listed\n";
 }
 
 /// Walks up from the process's cgroup, because the limit of any ancestor applies too. A container
 /// may be told its path on the host while it has only its own cgroup mounted. The walk then reaches
 /// that cgroup last.
-void observe_cgroup(const fs::path& mount, fs::path group, const char* limit_file,
-                    const char* events_file, Observation& seen) {
+std::string probe_cgroup(const fs::path& mount, fs::path group, const char* limit_file,
+                         const char* events_file) {
+  std::string lines;
   for (group = group.relative_path();; group = group.parent_path()) {
-    seen.note_memory_limit(contents_of(mount / group / limit_file));
-    seen.note_memory_events(contents_of(mount / group / events_file));
-    seen.note_memory_stat(contents_of(mount / group / "memory.stat"));
-    if (group.empty()) return;
+    lines += std::format("memory-limit {}\n{}\n{}\n", contents_of(mount / group / limit_file),
+                         contents_of(mount / group / events_file),
+                         contents_of(mount / group / "memory.stat"));
+    if (group.empty()) return lines;
   }
 }
 
-void observe_memory(const fs::path& root, Observation& seen) {
+}  // namespace
+
+std::string probe_here(const fs::path& root) {
+  std::string lines = probe_shm(root / "dev/shm");
   std::ifstream memberships(root / "proc/self/cgroup");
   std::string id;
   std::string controllers;
@@ -77,32 +66,15 @@ void observe_memory(const fs::path& root, Observation& seen) {
   while (std::getline(memberships, id, ':') && std::getline(memberships, controllers, ':') &&
          std::getline(memberships, group)) {
     if (controllers.empty()) {
-      observe_cgroup(root / "sys/fs/cgroup", group, "memory.max", "memory.events", seen);
+      lines += probe_cgroup(root / "sys/fs/cgroup", group, "memory.max", "memory.events");
     } else if (controllers.contains("memory")) {
-      observe_cgroup(root / "sys/fs/cgroup/memory", group, "memory.limit_in_bytes",
-                     "memory.oom_control", seen);
+      lines += probe_cgroup(root / "sys/fs/cgroup/memory", group, "memory.limit_in_bytes",
+                            "memory.oom_control");
     }
   }
-}
-
-void observe_open_files(Observation& seen) {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  const auto count = [](rlim_t value) {
-    return value == RLIM_INFINITY ? kUnlimited : static_cast<std::int64_t>(value);
-  };
-  seen.open_files = count(limit.rlim_cur);
-  seen.open_files_hard = count(limit.rlim_max);
-}
-
-}  // namespace
-
-Observation observe_here(const fs::path& root) {
-  Observation seen;
-  observe_shm(root / "dev/shm", seen);
-  observe_memory(root, seen);
-  observe_open_files(seen);
-  return seen;
+  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0)
+    lines += std::format("open-files {} {}\n", limit.rlim_cur, limit.rlim_max);
+  return lines;
 }
 
 std::vector<Platform> detect_platforms(const fs::path& root,

@@ -1,8 +1,9 @@
-#include "tools/doctor/pod_probe.h"
-
 #include <algorithm>
+#include <charconv>
 #include <ranges>
-#include <vector>
+
+#include "shm_injector/text.h"
+#include "tools/doctor/probes.h"
 
 namespace shm_injector::doctor {
 namespace {
@@ -27,8 +28,9 @@ walk() {
   group=${2%/}
   while :; do
     read -r limit <"$1$group/$3" && echo "memory-limit $limit"
-    while read -r event; do echo "memory-event $event"; done <"$1$group/$4"
-    while read -r stat; do echo "memory-stat $stat"; done <"$1$group/memory.stat"
+    for file in "$4" memory.stat; do
+      while read -r figure; do echo "$figure"; done <"$1$group/$file"
+    done
     case $group in */*) group=${group%/*} ;; *) return ;; esac
   done
 }
@@ -44,12 +46,32 @@ done <"/proc/$1/limits"
 exit 0
 )sh";
 
+/// cgroup v1 writes "no limit" as the largest multiple of the page size. No machine has 1 EiB.
+constexpr Bytes kBeyondAnyMachine = Bytes{1} << 60;
+
 std::vector<std::int64_t> numbers_in(std::string_view text) {
   std::vector<std::int64_t> numbers;
-  for (const auto word : std::views::split(text, ' ')) {
-    if (const auto number = parse_count(std::string_view(word))) numbers.push_back(*number);
+  for (const auto range : std::views::split(text, ' ')) {
+    const auto word = trimmed(std::string_view(range));
+    std::uint64_t count = word == "max" || word == "unlimited" ? kUnlimited : 0;
+    const auto [end, error] = std::from_chars(word.begin(), word.end(), count);
+    if (count == kUnlimited || (error == std::errc() && end == word.end()))
+      numbers.push_back(count >= kBeyondAnyMachine ? kUnlimited : static_cast<std::int64_t>(count));
   }
   return numbers;
+}
+
+/// What statfs says of /dev/shm. A tmpfs with no limit has no blocks, or no inodes.
+void note_filesystem(Bytes block_size, std::int64_t blocks, std::int64_t free_blocks,
+                     std::int64_t inodes, std::int64_t free_inodes, Observation& seen) {
+  if (block_size <= 0) return;
+  if (blocks <= 0 || blocks >= kBeyondAnyMachine / block_size) {
+    seen.size = kUnlimited;
+  } else {
+    seen.size = blocks * block_size;
+    seen.used = (blocks - std::min(free_blocks, blocks)) * block_size;
+  }
+  seen.free_inodes = inodes <= 0 ? kUnlimited : free_inodes;
 }
 
 /// A container may print anything, so sums saturate.
@@ -70,13 +92,17 @@ void read_line(std::string_view line, Observation& seen) {
   if (is("exists", 1)) seen.exists = numbers[0] != 0;
   if (is("writable", 1)) seen.writable = numbers[0] != 0;
   if (is("filesystem", 5)) {
-    seen.note_filesystem(numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]);
+    note_filesystem(numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], seen);
   }
   if (is("leftover", 2)) add_leftover(numbers[0], numbers[1], seen);
   if (is("listed", 0) && !seen.leftover_files) seen.leftover_files = seen.leftover_bytes = 0;
-  if (is("memory-limit", 1)) seen.note_memory_limit(rest);
-  if (is("memory-event", 1)) seen.note_memory_events(rest);
-  if (is("memory-stat", 1)) seen.note_memory_stat(rest);
+  if (is("memory-limit", 1))
+    seen.memory_limit = std::min(numbers[0], seen.memory_limit.value_or(kUnlimited));
+  // Of these the nearest cgroup's counts, which comes first. cgroup v1 says total_rss for anon.
+  if (is("oom_kill", 1) && !seen.oom_kills) seen.oom_kills = numbers[0];
+  if ((is("anon", 1) || is("total_rss", 1)) && !seen.process_memory)
+    seen.process_memory = numbers[0];
+  if (is("shmem", 1) && !seen.charged_files) seen.charged_files = numbers[0];
   if (is("open-files", 2)) {
     seen.open_files = numbers[0];
     seen.open_files_hard = numbers[1];

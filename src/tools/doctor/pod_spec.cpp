@@ -7,8 +7,8 @@
 #include "shm_injector/selection.h"
 #include "shm_injector/sizing.h"
 #include "shm_injector/text.h"
-#include "tools/doctor/pod_exam.h"
-#include "tools/logs/log_findings.h"
+#include "tools/doctor/doctor.h"
+#include "tools/logs/symptoms.h"
 
 namespace shm_injector::doctor {
 namespace {
@@ -28,20 +28,18 @@ const Container& choose_container(const Workload& workload, const std::string& n
       std::format("the pod has no container {}; it has: {}", in_quotes(name), names));
 }
 
-std::string describe_record(const Workload& pod, const PodExam& exam) {
-  if (exam.by_fallback) {
-    return exam.applied + ", by the fallback policy while no replica of the webhook was ready";
-  }
+std::string describe_record(const Workload& pod, bool by_fallback) {
+  if (by_fallback) return ", by the fallback policy while no replica of the webhook was ready";
   std::string reason(pod.annotation(keys::kReason).value_or("no reason is recorded"));
   std::ranges::replace(reason, '"', '\'');
-  return std::format("{}: {}", exam.applied, printable(reason, kMaxNameBytes));
+  return ": " + printable(reason, kMaxNameBytes);
 }
 
 std::string describe_no_change(const cluster::Pod& pod, const Rules& rules,
                                const advice::Webhooks& webhooks) {
-  const advice::Reach reach = webhooks.reach(pod);
-  if (reach.is_outside() || reach.cause == advice::Cause::kNotInstalled)
-    return "no change, as " + reach.sentence;
+  const advice::Coverage coverage = webhooks.coverage(pod);
+  if (coverage.is_outside() || coverage.cause == advice::Cause::kNotInstalled)
+    return "no change, as " + coverage.sentence;
   Workload as_admitted = pod.workload;
   if (as_admitted.mps_node.empty()) as_admitted.mps_node = pod.next_mps_node;
   const Decision decision = decide(as_admitted, rules, kAuthorsMarking);
@@ -52,7 +50,7 @@ std::string describe_no_change(const cluster::Pod& pod, const Rules& rules,
                        reason_code(decision.reason));
   }
   return std::format("no change, though {} give this pod {}: {}", settings,
-                     describe_size(decision.size.value_or(0)), reach.sentence);
+                     describe_size(decision.size.value_or(0)), coverage.sentence);
 }
 
 Observation observe_spec(const Workload& workload, const Container& container, const Rules& rules) {
@@ -66,66 +64,64 @@ Observation observe_spec(const Workload& workload, const Container& container, c
   return seen;
 }
 
-void note_status(JsonView status, PodExam& exam) {
-  const cluster::History& history = exam.situation.history;
-  if (history.was_oom_killed) exam.seen.oom_kills = 1;
-  if (history.got_sigbus) {
-    exam.findings.push_back(found::kBusError);
-    exam.findings.back().cause.insert(0, "The container exited with status 135. ");
+void note_status(JsonView status, const std::string& volume, Evidence& evidence) {
+  if (evidence.state.history.got_sigbus) {
+    evidence.of_status.push_back(found::kBusError);
+    evidence.of_status.back().cause.insert(0, "The container exited with status 135. ");
   }
   // Unlike a log, the spec tells whether the volume in the kubelet's message is /dev/shm.
-  const auto message = status["message"].string();
-  if (!message.contains("Usage of EmptyDir volume")) return;
-  const bool is_shm = message.contains('"' + exam.prospect.volume + '"');
-  exam.findings.push_back(is_shm ? found::kEvicted : found::kOtherVolumeEvicted);
+  const auto was_evicted_for = [&](std::string_view name) {
+    return glob_matches(std::format("Usage of EmptyDir volume \"{}\" exceeds the limit*", name),
+                        status["message"].string());
+  };
+  if (was_evicted_for("*"))
+    evidence.of_status.push_back(was_evicted_for(volume) ? found::kEvicted
+                                                         : found::kOtherVolumeEvicted);
 }
 
 }  // namespace
 
-cluster::Pod read_pod_text(std::string_view pod_json) try {
-  JsonParser parser;
-  const auto document = parser.parse(pod_json);
-  if (!document) throw ShapeError(document.error());
-  return cluster::read_pod(*document);
-} catch (const ShapeError& error) {
-  throw std::runtime_error(std::format("cannot read the pod: {}", error.what()));
-}
-
-PodExam examine_spec(std::string_view pod_json, const std::string& container_name,
-                     cluster::Snapshot installation, const Kubectl& kubectl) {
-  cluster::Pod pod = read_pod_text(pod_json);
-  installation.place(pod);
+std::string examine_spec(JsonView object, const std::string& container_name,
+                         cluster::Snapshot around, Evidence& evidence) {
+  cluster::Pod pod = cluster::read_pod(object);
+  around.place(pod);
   const Workload& workload = pod.workload;
-  const advice::Webhooks webhooks(installation);
+  const advice::Webhooks webhooks(around);
   const Rules rules = webhooks.rules_for(pod);
   const Container& container = choose_container(workload, container_name, rules);
-  const bool on_openshift = workload.annotation("openshift.io/scc").has_value();
-  JsonParser parser;
-  const JsonView object = parser.parse(pod_json).value();
-  PodExam exam{
-      .target = {pod.name, pod.namespace_name, printable(container.name)},
-      .platform = workload.label(kubeflow::kNotebookName) ? Platform::kKubeflow
-                  : on_openshift                          ? Platform::kOpenShift
-                                                          : Platform::kKubernetes,
-      .shares_processes =
-          object["spec"]["shareProcessNamespace"].boolean() || object["spec"]["hostPID"].boolean(),
-      .applied = printable(workload.annotation(keys::kApplied).value_or(""), kMaxNameBytes),
-      .situation = advice::situation_of(pod, container),
-      .prospect = prospect_of(pod, container, webhooks,
-                              kubectl.shell_prefix(on_openshift ? "oc" : "kubectl")),
-      .seen = observe_spec(workload, container, rules),
-      .caveats = installation.caveats};
-  for (const auto& unread : installation.unread) exam.caveats.push_back(unread.sentence());
-  exam.by_fallback = !exam.applied.empty() && workload.annotation(keys::kFallback) == "true";
-  exam.webhook = exam.applied.empty() ? describe_no_change(pod, rules, webhooks)
-                                      : describe_record(workload, exam);
-  note_status(object["status"], exam);
 
+  evidence.platforms = {workload.label(kubeflow::kNotebookName)   ? Platform::kKubeflow
+                        : workload.annotation("openshift.io/scc") ? Platform::kOpenShift
+                                                                  : Platform::kKubernetes};
+  evidence.state = advice::shm_state_of(pod, container);
+  evidence.next = next_pod_of(pod, container, webhooks, evidence.kubectl);
+  evidence.seen = observe_spec(workload, container, rules);
+  if (evidence.state.history.was_oom_killed) evidence.seen->oom_kills = 1;
+  note_status(object["status"], evidence.next->volume, evidence);
   // The faults of a volume are worth knowing in any pod that someone asks about.
-  for (const auto& warning : decide(workload, rules.at(Level::kAll)).warnings) {
-    exam.warnings.push_back({"spec-warning", Kind::kNote, warning + '.'});
-  }
-  return exam;
+  for (const auto& warning : decide(workload, rules.at(Level::kAll)).warnings)
+    evidence.of_spec.push_back({"spec-warning", Kind::kNote, warning + '.'});
+
+  const auto name = printable(container.name);
+  const auto applied = printable(workload.annotation(keys::kApplied).value_or(""), kMaxNameBytes);
+  const bool by_fallback = !applied.empty() && workload.annotation(keys::kFallback) == "true";
+  const auto webhook = applied.empty() ? describe_no_change(pod, rules, webhooks)
+                                       : applied + describe_record(workload, by_fallback);
+  report::Report& report = evidence.report;
+  report.findings.push_back({"webhook",
+                             std::format("{}/{}, container {}", pod.namespace_name, pod.name, name),
+                             report::Result::kNote, "Webhook: " + webhook});
+  report.fields["pod"] = {{"namespace", pod.namespace_name},
+                          {"name", pod.name},
+                          {"container", name},
+                          {"applied", report::or_null(applied)},
+                          {"fallback", by_fallback},
+                          {"webhook", webhook},
+                          {"specOnly", nullptr}};
+  // The installation only shapes the advice.
+  report.caveats = around.caveats;
+  for (const auto& unread : around.unread) report.caveats.push_back(unread.sentence());
+  return name;
 }
 
 }  // namespace shm_injector::doctor

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "advice/pod_default.h"
-#include "tools/logs/log_findings.h"
+#include "tools/logs/symptoms.h"
 
 namespace shm_injector::doctor {
 namespace {
@@ -68,7 +67,7 @@ const Context kWhyWorkerDied{
     .any_exception = true,
     .lines_before = 150,
     .lines_after = 10,
-    .finding = &kOtherCause};
+    .symptom = &kOtherCause};
 const Context kWhyNcclFailed{
     .words =
         "NCCL WARN | Call to ibv_* | socket{StartConnect|PollConnect|Progress*} | "
@@ -77,11 +76,11 @@ const Context kWhyNcclFailed{
     .not_with = "NCCL INFO | libibverbs | shared memory | /dev/shm",
     .lines_before = 300,
     .lines_after = 10,
-    .finding = &kOtherCause};
+    .symptom = &kOtherCause};
 
 Context near(std::size_t lines_before, std::size_t lines_after, Phrases words,
-             const Finding& finding) {
-  return {std::move(words), "", false, lines_before, lines_after, &finding};
+             const Symptom& symptom) {
+  return {std::move(words), "", false, lines_before, lines_after, &symptom};
 }
 
 const Context kWhySegmentFailed =
@@ -94,18 +93,18 @@ const Context kDuringOffload =
     near(30, 0, "shared_offload_region.py | /dev/shm/vllm_offload*", kVllmNoSpace);
 
 /// A message that always means the same, unless a nearby line explains it.
-KnownMessage means(const Finding& finding, Phrases words, const Context* context = nullptr) {
-  return {.words = std::move(words), .alone = &finding, .context = context};
+KnownMessage means(const Symptom& symptom, Phrases words, const Context* context = nullptr) {
+  return {.words = std::move(words), .alone = &symptom, .context = context};
 }
 
 /// A message that has this meaning with no system error, and `no_space` with ENOSPC.
-KnownMessage usually(const Finding& finding, Phrases words, const Finding& no_space,
+KnownMessage usually(const Symptom& symptom, Phrases words, const Symptom& no_space,
                      const Context* context = nullptr) {
-  return {std::move(words), "", "", &finding, kNextLine, &no_space, context};
+  return {std::move(words), "", "", &symptom, kNextLine, &no_space, context};
 }
 
 /// Words that tie the system's error to shared memory, and say nothing without one.
-KnownMessage shm_call(const Finding& no_space, ErrnoPlace place, Phrases words) {
+KnownMessage shm_call(const Symptom& no_space, ErrnoPlace place, Phrases words) {
   return {std::move(words), "", "", nullptr, place, &no_space, nullptr, place == kException};
 }
 
@@ -163,7 +162,7 @@ const std::vector<KnownMessage>& known_messages() {
        .with = "volume {shm*|dshm*|dev shm*|shared mem*} | {shm|shared memory} exceeds",
        .alone = &kEvicted},
       means(kOtherVolumeEvicted, "Usage of EmptyDir volume"),
-      means(kPodDefaultConflict, std::string(advice::pod_default::kRefusal)),
+      means(kPodDefaultConflict, "has a conflict on mount path /dev/shm"),
 
       // The system's error on any program's shared memory.
       {.words = "shmget | shmat | shmctl | shm_put_var | "

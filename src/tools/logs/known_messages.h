@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tools/doctor/diagnosis.h"
+#include "tools/doctor/symptom.h"
 #include "tools/logs/phrases.h"
 
 namespace shm_injector::doctor {
@@ -12,7 +12,7 @@ namespace shm_injector::doctor {
 /// An errno, in each of its spellings.
 struct SystemError {
   Phrases words;
-  const Finding* finding = nullptr;  ///< Null if it is harmless.
+  const Symptom* symptom = nullptr;  ///< Null if it is harmless.
 };
 
 /// A nearby line that gives a vague message its meaning, as a segmentation fault does to the
@@ -23,7 +23,7 @@ struct Context {
   bool any_exception = false;  ///< Whether an earlier traceback with an error of its own counts.
   std::size_t lines_before = 0;
   std::size_t lines_after = 0;       ///< No more than ErrnoPlace::kException.
-  const Finding* finding = nullptr;  ///< Reported at that line, in place of the vague message.
+  const Symptom* symptom = nullptr;  ///< Reported at that line, in place of the vague message.
 };
 
 /// How many lines after a message the system's error may stand.
@@ -40,9 +40,9 @@ struct KnownMessage {
   Phrases with;  ///< If there are any, one must be near on the same line.
   /// Vetoes, which leave only a note. One must overlap `words` or `with`, or stand just before.
   Phrases unless;
-  const Finding* alone = nullptr;  ///< What it means with no system error. Null for nothing.
+  const Symptom* alone = nullptr;  ///< What it means with no system error. Null for nothing.
   ErrnoPlace errno_place = ErrnoPlace::kNotRead;
-  const Finding* no_space = nullptr;  ///< What it means with ENOSPC. Other errors mean their own.
+  const Symptom* no_space = nullptr;  ///< What it means with ENOSPC. Other errors mean their own.
   const Context* context = nullptr;
   bool counts_in_code = false;  ///< Source code is no error, but may tell which call failed.
 };
@@ -56,7 +56,7 @@ const std::vector<SystemError>& system_errors();
 /// Every list of phrases in the messages, the errors and the landmarks.
 std::vector<const Phrases*> known_phrases();
 
-/// Words that are no finding, but help to read the lines around them.
+/// Words that are no symptom, but help to read the lines around them.
 namespace landmark {
 inline const Phrases kShmPaths = "/dev/shm | /run/shm";
 inline const Phrases kDfHeading = "Mounted on";

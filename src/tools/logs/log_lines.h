@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/doctor/diagnosis.h"
+#include "tools/doctor/symptom.h"
 #include "tools/logs/log_markup.h"
 
 namespace shm_injector::doctor {

@@ -4,19 +4,19 @@
 #include <vector>
 
 #include "shm_injector/quantity.h"
-#include "tools/doctor/diagnosis.h"
+#include "tools/doctor/symptom.h"
 
 namespace shm_injector::doctor {
 
 /// What one or more logs show.
 struct LogReading {
-  std::vector<Finding> findings;     ///< One for each code, in order of first appearance.
+  std::vector<Symptom> symptoms;     ///< One for each code, in order of first appearance.
   std::optional<Platform> platform;  ///< Known from the prefix of a line with a message.
   Bytes shm_size = 0;                ///< The largest that `df` shows, or zero.
   Bytes largest_size = 0;            ///< The largest that a message or a flag names, or zero.
 
-  /// Adds a finding, or counts it with the one of its code.
-  void add(const Finding& finding);
+  /// Adds a symptom, or counts it with the one of its code.
+  void add(const Symptom& symptom);
 
   /// Adds what another log of the same container shows.
   void add(const LogReading& other);

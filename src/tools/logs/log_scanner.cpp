@@ -5,18 +5,18 @@
 #include <ranges>
 
 #include "shm_injector/text.h"
-#include "tools/logs/log_findings.h"
+#include "tools/logs/symptoms.h"
 
 namespace shm_injector::doctor {
 namespace {
 
-Finding found_at(Finding finding, const LogLine& line, std::size_t offset = 0) {
+Symptom found_at(Symptom symptom, const LogLine& line, std::size_t offset = 0) {
   constexpr std::size_t kExcerptBytes = 160;
   const auto text = std::string_view(line.text).substr(offset < kExcerptBytes / 2 ? 0 : offset);
-  finding.line = line.number;
-  finding.excerpt = printable(trimmed(text), kExcerptBytes);
-  finding.count = 1;
-  return finding;
+  symptom.line = line.number;
+  symptom.excerpt = printable(trimmed(text), kExcerptBytes);
+  symptom.count = 1;
+  return symptom;
 }
 
 bool starts_new_record(const MarkedLine& line) {
@@ -24,22 +24,22 @@ bool starts_new_record(const MarkedLine& line) {
                                          kAnywhere) != std::string_view::npos;
 }
 
-/// Drops what a graver finding makes idle, and lets findings bear on each other's remedies.
-void weigh(std::vector<Finding>& findings) {
+/// Drops what a graver symptom makes idle, and lets symptoms bear on each other's remedies.
+void weigh(std::vector<Symptom>& symptoms) {
   using namespace found;
   Kind verdict = Kind::kNote;
-  for (const auto& finding : findings) verdict = std::min(verdict, finding.kind);
-  std::erase_if(findings, [&](const Finding& finding) {
+  for (const auto& symptom : symptoms) verdict = std::min(verdict, symptom.kind);
+  std::erase_if(symptoms, [&](const Symptom& symptom) {
     // One failure brings on others, and those must not be offered as its cause.
-    if (finding.code == kOtherCause.code) return verdict < Kind::kShmOrOom;
+    if (symptom.code == kOtherCause.code) return verdict < Kind::kShmOrOom;
     return verdict != Kind::kNote &&
-           (finding.code == kDoubtful.code || finding.code == kDiskFull.code);
+           (symptom.code == kDoubtful.code || symptom.code == kDiskFull.code);
   });
   // Once joblib's arrays have filled /dev/shm, other calls fail there too.
-  if (!std::ranges::contains(findings, kJoblibFolderFull.code, &Finding::code)) return;
-  for (auto& finding : findings) {
-    if (finding.kind == Kind::kTooSmall)
-      finding.remedies.insert(finding.remedies.begin(), Remedy::kMoveJoblibFolder);
+  if (!std::ranges::contains(symptoms, kJoblibFolderFull.code, &Symptom::code)) return;
+  for (auto& symptom : symptoms) {
+    if (symptom.kind == Kind::kTooSmall)
+      symptom.remedies.insert(symptom.remedies.begin(), kMoveJoblibFolder);
   }
 }
 
@@ -52,9 +52,9 @@ void LogScanner::feed(std::string_view bytes) {
 LogReading LogScanner::finish() && {
   lines_.finish(std::bind_front(&LogScanner::look_ahead, this));
   while (!ahead_.empty()) read_first();
-  weigh(reading_.findings);
+  weigh(reading_.symptoms);
   sizes_.add_to(reading_);
-  std::ranges::stable_sort(reading_.findings, {}, &Finding::line);
+  std::ranges::stable_sort(reading_.symptoms, {}, &Symptom::line);
   return std::move(reading_);
 }
 
@@ -75,9 +75,9 @@ void LogScanner::look_ahead(LogLine plain, std::string_view next) {
 void LogScanner::read_first() {
   ++position_;
   const Line& line = ahead_.front();
-  const auto record = [&](const Finding& finding) {
+  const auto record = [&](const Symptom& symptom) {
     if (!reading_.platform) reading_.platform = line.platform;
-    reading_.add(finding);
+    reading_.add(symptom);
   };
   const bool raises_own_error = line.ends_own_traceback && line.mention.message == nullptr;
   if (!line.hits.empty() || raises_own_error) {
@@ -85,28 +85,28 @@ void LogScanner::read_first() {
       const Context* context = message.context;
       if (context == nullptr || line.find(context->not_with) != nullptr) continue;
       if (line.find(context->words) != nullptr || (context->any_exception && raises_own_error)) {
-        last_seen_[context] = {position_, found_at(*context->finding, line)};
+        last_seen_[context] = {position_, found_at(*context->symptom, line)};
       }
     }
   }
   if (sizes_.read(line)) record(found_at(found::kShownFull, line));
-  if (const auto finding = line.is_taken ? std::nullopt : read_message()) record(*finding);
+  if (const auto symptom = line.is_taken ? std::nullopt : read_message()) record(*symptom);
   ahead_.pop_front();
 }
 
-std::optional<Finding> LogScanner::read_message() {
+std::optional<Symptom> LogScanner::read_message() {
   const Line& line = ahead_.front();
   auto [message, hit, error, is_doubtful] = line.mention;
   const SystemError& no_space = system_errors().front();
   if (message != nullptr) {
     Bytes size = size_in_message(line);
     if (error == nullptr) error = take_later_error(*message, size);
-    if (error != nullptr && error->finding == nullptr) return std::nullopt;
+    if (error != nullptr && error->symptom == nullptr) return std::nullopt;
     if (message->context != nullptr && error != &no_space) {
-      if (auto finding = find_context(*message->context)) return finding;
+      if (auto symptom = find_context(*message->context)) return symptom;
     }
-    const Finding* meaning = message->alone;
-    if (error != nullptr) meaning = error == &no_space ? message->no_space : error->finding;
+    const Symptom* meaning = message->alone;
+    if (error != nullptr) meaning = error == &no_space ? message->no_space : error->symptom;
     if (meaning != nullptr) {
       if (meaning->kind == Kind::kTooSmall) reading_.add(LogReading{.largest_size = size});
       return found_at(*meaning, line, hit.begin);
@@ -137,7 +137,7 @@ const SystemError* LogScanner::take_later_error(const KnownMessage& message, Byt
   return nullptr;
 }
 
-std::optional<Finding> LogScanner::find_context(const Context& context) const {
+std::optional<Symptom> LogScanner::find_context(const Context& context) const {
   const auto seen = last_seen_.find(&context);
   if (seen != last_seen_.end() && position_ <= seen->second.first + context.lines_before) {
     return seen->second.second;
@@ -145,7 +145,7 @@ std::optional<Finding> LogScanner::find_context(const Context& context) const {
   // An exception that comes later is more likely to be a result, so only the words count.
   for (const Line& line : ahead_ | std::views::take(context.lines_after + 1)) {
     if (line.find(context.words) != nullptr && line.find(context.not_with) == nullptr) {
-      return found_at(*context.finding, line);
+      return found_at(*context.symptom, line);
     }
   }
   return std::nullopt;

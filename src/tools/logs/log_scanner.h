@@ -30,15 +30,15 @@ class LogScanner {
 
   void look_ahead(LogLine plain, std::string_view next);
   void read_first();
-  std::optional<Finding> read_message();
+  std::optional<Symptom> read_message();
   const SystemError* take_later_error(const KnownMessage& message, Bytes& size);
-  [[nodiscard]] std::optional<Finding> find_context(const Context& context) const;
+  [[nodiscard]] std::optional<Symptom> find_context(const Context& context) const;
 
   LogLines lines_;
   LineMarker marker_;
   std::deque<Line> ahead_;    ///< The line to read next, and those that may complete it.
   std::size_t position_ = 0;  ///< Counted in LogLines, so that distances are alike in every form.
-  std::map<const Context*, std::pair<std::size_t, Finding>> last_seen_;  ///< With its position.
+  std::map<const Context*, std::pair<std::size_t, Symptom>> last_seen_;  ///< With its position.
   ShownSizes sizes_;
   LogReading reading_;
 };

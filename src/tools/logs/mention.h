@@ -11,7 +11,7 @@ struct Mention {
   const KnownMessage* message = nullptr;
   Hit hit;
   const SystemError* error = nullptr;  ///< The one beside the message, if the message reads it.
-  bool is_doubtful = false;  ///< Whether it looks like a failure, even if no finding comes of it.
+  bool is_doubtful = false;  ///< Whether it looks like a failure, even if no symptom comes of it.
 };
 
 Mention mention_in(const MarkedLine& line);

@@ -7,7 +7,7 @@
 #include "formats/df.h"
 #include "shm_injector/text.h"
 #include "tools/logs/known_messages.h"
-#include "tools/logs/log_findings.h"
+#include "tools/logs/symptoms.h"
 
 namespace shm_injector::doctor {
 namespace {
@@ -85,14 +85,15 @@ void ShownSizes::add_to(LogReading& reading) const {
   reading.add(sizes_);
   if (!has_room_) return;
   // With room to spare in /dev/shm, a process that only died is no reason to enlarge it.
-  for (Finding finding : std::exchange(reading.findings, {})) {
-    if (finding.code.ends_with(found::kBusError.code)) {
-      finding.code = found::kBusErrorWithRoom.code;
-      finding.kind = found::kBusErrorWithRoom.kind;
-      finding.cause = found::kBusErrorWithRoom.cause;
+  for (Symptom symptom : std::exchange(reading.symptoms, {})) {
+    if (symptom.code == found::kBusError.code || symptom.code == found::kWorkerBusError.code ||
+        symptom.code == found::kPaddleBusError.code) {
+      symptom.code = found::kBusErrorWithRoom.code;
+      symptom.kind = found::kBusErrorWithRoom.kind;
+      symptom.cause = found::kBusErrorWithRoom.cause;
     }
-    if (finding.kind == Kind::kShmOrOom) std::erase(finding.remedies, Remedy::kEnlarge);
-    reading.add(finding);
+    if (symptom.kind == Kind::kShmOrOom) std::erase(symptom.remedies, kEnlarge);
+    reading.add(symptom);
   }
 }
 

@@ -15,7 +15,7 @@ class ShownSizes {
   /// Takes in the next line. True if it shows a nearly full /dev/shm.
   bool read(const MarkedLine& line);
 
-  /// Adds the sizes, and weighs the findings against them.
+  /// Adds the sizes, and weighs the symptoms against them.
   void add_to(LogReading& reading) const;
 
  private:

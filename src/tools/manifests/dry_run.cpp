@@ -18,6 +18,10 @@ namespace {
 
 using nlohmann::json;
 
+constexpr std::string_view kPodDefaultRefusal =
+    "admission webhook '*' denied the request: *merging volume mounts for * has a conflict on "
+    "mount path /dev/shm:*";
+
 /// What the template's controller would send. The name is generated, so that it is never taken.
 json pod_to_send(const PodTemplate& pods, const TemplateReading& reading) {
   json pod = json::parse(reading.pod_json);
@@ -55,7 +59,7 @@ cluster::DryRuns::Answer send_as_notebook(cluster::DryRuns& dry_runs,
 }
 
 std::vector<std::string> without_our_prefix(const std::vector<std::string>& warnings) {
-  constexpr std::string_view kOurs = "shm-injector: ";
+  constexpr auto kOurs = keys::kWarningPrefix;
   std::vector<std::string> texts;
   for (const auto& warning : warnings) {
     auto text = warning.substr(warning.starts_with(kOurs) ? kOurs.size() : 0);
@@ -148,12 +152,11 @@ Workload DryRunner::judge(const PodTemplate& pods, const TemplateReading& readin
     report.reason =
         error.is_refusal() || error.is_failure_of_webhook("*") ? kDryRunRefused : kDryRunFailed;
     report.sentence = error.cause();
-    if (error.cause().contains(advice::pod_default::kRefusal))
-      report.warnings.emplace_back(advice::pod_default::kCure);
+    if (glob_matches(kPodDefaultRefusal, error.cause()))
+      report.warnings.emplace_back(advice::kKeepOneVolume.text);
     return reading.workload;
   }
-  JsonParser parser;
-  cluster::Pod admitted = cluster::read_pod(parser.parse(reply->object).value());
+  cluster::Pod admitted = cluster::read_pod(reply->object);
 
   const Rules rules = rules_in(namespace_name);
   const auto applied = Applied::of(admitted.workload);
@@ -171,7 +174,7 @@ Workload DryRunner::judge(const PodTemplate& pods, const TemplateReading& readin
     report_patch(admitted.workload, *applied, report);
   } else if (report.changes) {
     report.reason = "not-patched";
-    report.sentence = webhooks_for(namespace_name).reach(admitted).sentence;
+    report.sentence = webhooks_for(namespace_name).coverage(admitted).sentence;
     report.changes = false;
     report.size.reset();
   }

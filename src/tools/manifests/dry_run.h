@@ -4,18 +4,13 @@
 #include <string>
 #include <string_view>
 
-#include "advice/reach.h"
+#include "advice/coverage.h"
 #include "cluster/dry_runs.h"
 #include "cluster/kubectl.h"
 #include "tools/manifests/manifests.h"
 #include "tools/manifests/template_reader.h"
 
 namespace shm_injector {
-
-/// The reason of a pod that the API server would not admit.
-inline constexpr std::string_view kDryRunRefused = "dry-run-refused";
-/// That of one for which it gave no verdict.
-inline constexpr std::string_view kDryRunFailed = "dry-run-failed";
 
 /// Learns what becomes of a pod from a server-side dry run, which creates nothing.
 class DryRunner {

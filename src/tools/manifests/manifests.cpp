@@ -13,11 +13,6 @@
 namespace shm_injector {
 namespace {
 
-struct FileReview {
-  std::vector<WorkloadReport> workloads;
-  std::vector<yaml::Patch> patches;
-};
-
 /// An object with no pod spec may hold metadata for several roles, as for a driver and executors.
 /// They need rows of their own only if they fare differently.
 bool says_the_same(const WorkloadReport& one, const WorkloadReport& other) {
@@ -25,53 +20,67 @@ bool says_the_same(const WorkloadReport& one, const WorkloadReport& other) {
          one.matched == other.matched;
 }
 
-std::expected<FileReview, yaml::Error> review_file(const yaml::File& file,
-                                                   const ManifestOptions& options, Actor actor) {
-  FileReview result;
-  JsonParser parser;
-  const yaml::Node* last_object = nullptr;
-  for (std::size_t document = 0; document < file.documents.size(); ++document) {
-    for (const PodTemplate& pods : find_pod_templates(file.documents[document])) {
-      if (auto error = find_misspelt_kind(pods.object)) return std::unexpected(*std::move(error));
-      auto review = review_template(pods, options, actor, parser);
-      const bool is_same_object = std::exchange(last_object, pods.object.node) == pods.object.node;
-      if (is_same_object && !pods.has_spec() &&
-          says_the_same(result.workloads.back(), review.report))
-        continue;
-      result.workloads.push_back(std::move(review.report));
-      if (!review.patch.empty()) result.patches.push_back({document, review.patch.dump()});
-    }
+bool is_compose_file(const yaml::Node& document) {
+  const auto is_service = [](const yaml::Field& service) {
+    return service.value["image"].type == yaml::Type::kString ||
+           service.value.find("build") != nullptr || service.value.find("extends") != nullptr;
+  };
+  return std::ranges::any_of(document["services"].fields, is_service);
+}
+
+std::string_view describe_other_file(const yaml::File& file) {
+  const auto any = [&](auto holds) { return std::ranges::any_of(file.documents, holds); };
+  // A chart's values often have a `kind` too, such as "kind: Deployment", among much else.
+  if (any([](const yaml::Node& each) {
+        return each.find("kind") != nullptr &&
+               (each.find("apiVersion") != nullptr || each.find("metadata") != nullptr ||
+                each.fields.size() == 1);
+      })) {
+    return "";
   }
-  return result;
+  if (any(is_compose_file)) {
+    return "this is a Compose file, which no webhook sees; set shm_size on the service, as in "
+           "\"shm_size: 2g\"";
+  }
+  if (!any([](const yaml::Node& each) { return !each.fields.empty(); })) return "";
+  return "this is not a Kubernetes object; if it is a Helm values file, pipe in what the chart "
+         "makes of it: helm template CHART --values FILE | shm-injector explain -";
 }
 
 }  // namespace
 
-std::expected<std::vector<WorkloadReport>, yaml::Error> explain_manifests(
-    std::string_view bytes, const ManifestOptions& options) {
-  return yaml::read_file(bytes)
-      .and_then([&](const yaml::File& file) { return review_file(file, options, Actor::kWebhook); })
-      .transform([](FileReview review) { return std::move(review.workloads); });
+bool FileReview::changes() const {
+  return std::ranges::any_of(workloads, &WorkloadReport::changes);
 }
 
-bool Injection::changes() const { return std::ranges::any_of(workloads, &WorkloadReport::changes); }
-
-std::expected<Injection, yaml::Error> inject_manifests(std::string_view bytes,
-                                                       const ManifestOptions& options) {
+std::expected<FileReview, yaml::Error> review_manifests(std::string_view bytes,
+                                                        const ManifestOptions& options) {
   const auto file = yaml::read_file(bytes);
   if (!file) return std::unexpected(file.error());
-  auto review = review_file(*file, options, Actor::kAuthor);
-  if (!review) return std::unexpected(review.error());
-  for (const auto& workload : review->workloads) {
-    if (workload.reason != reason_code(Reason::kUnreadable)) continue;
-    return std::unexpected(yaml::Error{
-        workload.line, std::format("{}/{}: {}", workload.kind, workload.name, workload.sentence)});
+  FileReview result{.encoding = file->encoding, .is_json = file->is_json};
+  std::vector<yaml::Patch> patches;
+  JsonParser parser;
+  const yaml::Node* last_object = nullptr;
+  for (std::size_t document = 0; document < file->documents.size(); ++document) {
+    for (const PodTemplate& pods : find_pod_templates(file->documents[document])) {
+      if (auto error = find_misspelt_kind(pods.object)) return std::unexpected(*std::move(error));
+      auto [report, patch] = review_template(pods, options, parser);
+      if (options.actor == Actor::kAuthor && report.reason == reason_code(Reason::kUnreadable)) {
+        return std::unexpected(yaml::Error{
+            report.line, std::format("{}/{}: {}", report.kind, report.name, report.sentence)});
+      }
+      const bool is_same_object = std::exchange(last_object, pods.object.node) == pods.object.node;
+      if (is_same_object && !pods.has_spec() && says_the_same(result.workloads.back(), report))
+        continue;
+      result.workloads.push_back(std::move(report));
+      if (!patch.empty()) patches.push_back({document, patch.dump()});
+    }
   }
-  return yaml::apply_patches(*file, std::move(review->patches)).transform([&](std::string text) {
-    return Injection{.text = std::move(text),
-                     .encoding = file->encoding,
-                     .is_json = file->is_json,
-                     .workloads = std::move(review->workloads)};
+  if (result.workloads.empty()) result.remark = describe_other_file(*file);
+  if (options.actor == Actor::kWebhook) return result;
+  return yaml::apply_patches(*file, std::move(patches)).transform([&](std::string text) {
+    result.text = std::move(text);
+    return std::move(result);
   });
 }
 

@@ -10,19 +10,28 @@
 #include "formats/yaml/yaml_reader.h"
 #include "shm_injector/decision.h"
 #include "shm_injector/policy.h"
+#include "tools/report/report.h"
 
 namespace shm_injector {
 
 class DryRunner;
 
+/// Who makes the change: the webhook at admission, or `inject` on the author's behalf.
+enum class Actor : std::uint8_t { kWebhook, kAuthor };
+
 struct ManifestOptions {
+  Actor actor = Actor::kWebhook;
   Policy policy;
   Level level = Level::kTrue;
   std::string default_namespace;  ///< For objects that name none.
-  std::string auto_flag;  ///< How the user asks for the level auto, for a note that says so.
   /// If set, the cluster judges, and its policy and levels take the place of those above.
   DryRunner* cluster = nullptr;
 };
+
+// Three of the reasons that docs/manifests.md adds to the webhook's.
+inline constexpr std::string_view kUnresolvedParameter = "unresolved-parameter";
+inline constexpr std::string_view kDryRunRefused = "dry-run-refused";
+inline constexpr std::string_view kDryRunFailed = "dry-run-failed";
 
 /// What becomes of one pod template. Every text is printable ASCII.
 struct WorkloadReport {
@@ -44,27 +53,26 @@ struct WorkloadReport {
 
   /// Sets all that the decision tells.
   void take(const Decision& decision);
-  /// Whether the pod may need a change that could not be worked out.
-  [[nodiscard]] bool could_not_tell() const;
+  /// Adds its row and its entry, as docs/manifests.md describes them, and its warnings and notes.
+  void add_to(report::Report& result, const std::string& path) const;
 };
 
-/// What the webhook would do with the pods of each workload in a file.
-std::expected<std::vector<WorkloadReport>, yaml::Error> explain_manifests(
-    std::string_view bytes, const ManifestOptions& options);
-
-struct Injection {
-  std::string text;  ///< In UTF-8; `encoding` is the input's.
+struct FileReview {
+  std::vector<WorkloadReport> workloads;
+  std::string_view remark;  ///< What the file is, if it holds data but no Kubernetes object.
+  // The rest is set only for the author.
+  std::string text;  ///< With the changes, in UTF-8; `encoding` is the input's.
   yaml::Encoding encoding = yaml::Encoding::kUtf8;
   bool is_json = false;
-  std::vector<WorkloadReport> workloads;
 
   [[nodiscard]] bool changes() const;
 };
 
-/// Makes the webhook's changes in the file's text, as an author would: with no annotations, and a
-/// volume named "dshm". Injecting the result changes nothing. An ML workload that cannot be read,
-/// or an edit that is not safe, is an error for the whole file.
-std::expected<Injection, yaml::Error> inject_manifests(std::string_view bytes,
-                                                       const ManifestOptions& options);
+/// What the webhook would do with the pods of each workload in a file. For the author, it also
+/// makes those changes in the text, with no annotations and a volume named "dshm", so that a second
+/// pass changes nothing. An ML workload that cannot be read, or an edit that is not safe, is then
+/// an error for the whole file.
+std::expected<FileReview, yaml::Error> review_manifests(std::string_view bytes,
+                                                        const ManifestOptions& options);
 
 }  // namespace shm_injector

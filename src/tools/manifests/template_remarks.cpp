@@ -3,7 +3,7 @@
 #include <format>
 #include <set>
 
-#include "advice/steps.h"
+#include "advice/assessment.h"
 #include "shm_injector/keys.h"
 #include "shm_injector/selection.h"
 #include "shm_injector/sizing.h"
@@ -83,18 +83,17 @@ void on_small_size(const Workload& workload, const Rules& rules, WorkloadReport&
                   describe_size(*report.size), format_quantity(ours)));
 }
 
-void on_level(const Workload& workload, const Rules& rules, std::string_view auto_flag,
+void on_level(const Workload& workload, const Rules& rules, bool takes_flag,
               WorkloadReport& report) {
   if (rules.match.automatic || is_ml(workload, rules) || find_exclusion(workload, rules)) return;
   const auto match = find_match(workload, rules.at(Level::kAuto));
   if (!match) return;
-  const auto command = advice::label_command(
-      "kubectl", report.namespace_name.empty() ? "NAMESPACE" : report.namespace_name,
-      advice::reach_at_auto(true));
-  report.notes.push_back(std::format(
-      "the level auto would take it ({}); {}run: {}", *match,
-      auto_flag.empty() ? "" : std::format("add {} here, and for the webhook ", auto_flag),
-      command));
+  const auto command =
+      advice::label_command({}, report.namespace_name.empty() ? "NAMESPACE" : report.namespace_name,
+                            advice::coverage_at_auto(true));
+  report.notes.push_back(std::format("the level auto would take it ({}); {}run: {}", *match,
+                                     takes_flag ? "add --auto here, and for the webhook " : "",
+                                     command));
 }
 
 void on_stated_need(const TemplateReading& reading, const Rules& rules, DryRunner* cluster,
@@ -104,24 +103,20 @@ void on_stated_need(const TemplateReading& reading, const Rules& rules, DryRunne
   if (main == nullptr || !report.size || reading.fault) return;
   const auto pod = parser.parse(reading.pod_json);
   if (!pod) return;
-  advice::Situation situation{.size = report.size, .memory_limit = workload.memory_limit_of(*main)};
+  advice::ShmState state{.size = report.size, .memory_limit = workload.memory_limit_of(*main)};
   (*pod)["spec"]["containers"].for_each_item([&](JsonView container) {
     if (container["name"].scalar_text() != main->name) return;
-    situation.need = cluster::read_stated_need(container).value_or(cluster::StatedNeed{});
+    state.need = cluster::read_stated_need(container).value_or(cluster::StatedNeed{});
   });
-  if (assess(situation).condition != advice::Condition::kBelowArguments) return;
-
-  advice::Prospect prospect{
-      .outlook = {.usual_size = advice::usual_size_under(situation.memory_limit, rules),
-                  .size_max = rules.size.max.transform(whole_mebibytes)},
-      .reach = {.is_called = true},
-      .renewal = {.renew = "Only new pods get it."},
-      .namespace_name = report.namespace_name};
-  if (cluster != nullptr)
-    prospect.take(cluster->webhooks_for(report.namespace_name).snapshot().limit_ranges);
-  const auto assessment = assess(situation, prospect.outlook);
-  report.notes.push_back(describe(situation, assessment.condition) + ' ' +
-                         as_paragraph(steps_for(situation, assessment, prospect)));
+  const auto condition = condition_of(state);
+  if (condition != advice::Condition::kBelowArguments) return;
+  auto next = advice::next_pod_under(
+      state.memory_limit, rules,
+      cluster != nullptr ? cluster->webhooks_for(report.namespace_name).snapshot().limit_ranges
+                         : cluster::LimitRanges{},
+      report.namespace_name);
+  next.recreation.how = "Only new pods get it.";
+  report.notes.push_back(describe(state, condition) + ' ' + assess(state, next).paragraph());
 }
 
 }  // namespace shm_injector::remarks

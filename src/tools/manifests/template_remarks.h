@@ -13,8 +13,9 @@ void on_misplaced_fields(const PodTemplate& pods, const Workload& workload, Work
 /// An author's size that is far below ours.
 void on_small_size(const Workload& workload, const Rules& rules, WorkloadReport& report);
 
-/// A workload that is not ML by `rules`, but would be at the level auto.
-void on_level(const Workload& workload, const Rules& rules, std::string_view auto_flag,
+/// A workload that is not ML by `rules`, but would be at the level auto. `takes_flag` says
+/// whether --auto has a say in this run.
+void on_level(const Workload& workload, const Rules& rules, bool takes_flag,
               WorkloadReport& report);
 
 /// Names a memory volume at /dev/shm in an object that has no pod spec, as a WorkspaceKind does.

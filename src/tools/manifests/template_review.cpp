@@ -17,7 +17,6 @@ namespace shm_injector {
 namespace {
 
 constexpr std::size_t kMaxPointerBytes = 1024;
-constexpr std::string_view kUnresolvedParameter = "unresolved-parameter";
 
 Marking authors_marking(const ManifestObject& object) {
   // A StatefulSet's claim replaces any volume of the same name.
@@ -108,24 +107,9 @@ std::optional<Obstacle> find_obstacle(const PodTemplate& pods, const TemplateRea
 
 }  // namespace
 
-bool WorkloadReport::could_not_tell() const {
-  return reason == kUnresolvedParameter || reason == kDryRunFailed ||
-         reason == reason_code(Reason::kUnreadable);
-}
-
-void WorkloadReport::take(const Decision& decision) {
-  reason = reason_code(decision.reason);
-  sentence = decision.sentence;
-  changes = !decision.changes.empty();
-  size = decision.size;
-  main_container = printable(decision.main_container);
-  matched = decision.matched;
-  warnings = decision.warnings;
-  companions = describe_companions(decision.changes);
-}
-
-TemplateReview review_template(const PodTemplate& pods, const ManifestOptions& options, Actor actor,
+TemplateReview review_template(const PodTemplate& pods, const ManifestOptions& options,
                                JsonParser& parser) {
+  const Actor actor = options.actor;
   const ManifestObject& object = pods.object;
   auto namespace_name =
       object.namespace_name.empty() ? options.default_namespace : object.namespace_name;
@@ -172,7 +156,7 @@ TemplateReview review_template(const PodTemplate& pods, const ManifestOptions& o
   remarks::on_volumes_without_spec(pods, report);
   remarks::on_small_size(reading.workload, rules, report);
   remarks::on_stated_need(reading, rules, options.cluster, parser, report);
-  remarks::on_level(reading.workload, rules, options.auto_flag, report);
+  remarks::on_level(reading.workload, rules, options.cluster == nullptr, report);
   add_notes(pods, rules, actor, report);
   return review;
 }

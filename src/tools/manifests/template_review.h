@@ -9,16 +9,13 @@
 
 namespace shm_injector {
 
-/// Who makes the change: the webhook at admission, or `inject` on the author's behalf.
-enum class Actor : std::uint8_t { kWebhook, kAuthor };
-
 struct TemplateReview {
   WorkloadReport report;
   /// The JSON patch for the template's document. It is made only when the author makes the change.
   nlohmann::json patch = nlohmann::json::array();
 };
 
-TemplateReview review_template(const PodTemplate& pods, const ManifestOptions& options, Actor actor,
+TemplateReview review_template(const PodTemplate& pods, const ManifestOptions& options,
                                JsonParser& parser);
 
 }  // namespace shm_injector

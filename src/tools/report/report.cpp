@@ -19,9 +19,15 @@ Finding Finding::unchecked(const cluster::Unread& unread) const {
   return {.code = code, .subject = subject, .sentence = why + '.', .permission = unread.permission};
 }
 
-void Report::add_unread(const std::vector<cluster::Unread>& unread) {
-  for (const auto& each : unread)
-    findings.push_back(Finding{"unread", "Reading " + each.what}.unchecked(each));
+Finding Finding::unchecked(const cluster::ApiError& error) const {
+  return unchecked(cluster::Unread::of(subject, error));
+}
+
+void Report::add_unread(const std::vector<cluster::Unread>& unread, const std::string& code) {
+  for (const auto& each : unread) {
+    findings.push_back(Finding{code, "Reading " + each.what}.unchecked(each));
+    fields["caveats"].push_back(each.sentence());
+  }
 }
 
 Result Report::result() const {
@@ -32,6 +38,9 @@ Result Report::result() const {
 Json Report::to_json() const {
   Json document = {{"version", 1}, {"result", code_of(result())}};
   if (!fields.is_null()) document.update(fields);
+  Json all_caveats = caveats;
+  for (const auto& of_unread : document["caveats"]) all_caveats.push_back(of_unread);
+  document["caveats"] = std::move(all_caveats);
   Json entries = Json::array();
   Json unchecked = Json::array();
   for (const Finding& finding : findings) {
@@ -42,6 +51,14 @@ Json Report::to_json() const {
   document[list_name] = std::move(entries);
   document["unchecked"] = std::move(unchecked);
   return document;
+}
+
+Json suggestion_json(const advice::Assessment& assessment) {
+  if (assessment.cure != advice::Cure::kMoreShm) return nullptr;
+  return {{"sizeBytes", assessment.size},
+          {"needsMemoryLimitBytes", or_null(assessment.memory_limit)},
+          {"needsSizeMaxBytes", or_null(assessment.size_max)},
+          {"needsLimitRangeMaxBytes", or_null(assessment.limit_range_max)}};
 }
 
 }  // namespace shm_injector::report

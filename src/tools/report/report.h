@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "advice/assessment.h"
 #include "cluster/snapshot.h"
 
 /// What every tool ends with. One printer writes it, and the exit code follows from it alone.
@@ -20,12 +21,6 @@ using Json = nlohmann::ordered_json;
 enum class Result : std::uint8_t { kPassed, kSkipped, kNote, kWarning, kNotChecked, kFailed };
 
 std::string_view code_of(Result result);
-
-struct Cure {
-  std::string advice;
-  std::vector<std::string> values;    ///< Helm values, as KEY=JSON.
-  std::vector<std::string> commands;  ///< Lines to copy, most often into a POSIX shell.
-};
 
 struct WorkloadName {
   std::string namespace_name;
@@ -40,7 +35,7 @@ struct Finding {
   std::string subject;
   Result result = Result::kNotChecked;  ///< Until someone has looked.
   std::string sentence;                 ///< Empty if the row says all.
-  Cure cure;
+  advice::Step cure;
   std::string cause;       ///< A stable code, where the tool knows why.
   std::string permission;  ///< The one for lack of which this was not checked.
   std::set<WorkloadName> workloads;
@@ -49,6 +44,7 @@ struct Finding {
 
   /// This finding as not checked, for that reason.
   [[nodiscard]] Finding unchecked(const cluster::Unread& unread) const;
+  [[nodiscard]] Finding unchecked(const cluster::ApiError& error) const;
 };
 
 struct Report {
@@ -56,10 +52,11 @@ struct Report {
   std::vector<std::string> columns;
   std::vector<Finding> findings;
   std::vector<std::string> closing;  ///< Paragraphs, of which the first sums up.
+  std::vector<std::string> caveats;  ///< What may be out of date, or is not ruled out.
   Json fields;                       ///< The tool's own, in JSON.
   std::string list_name;             ///< The field that gets the findings' entries.
 
-  void add_unread(const std::vector<cluster::Unread>& unread);
+  void add_unread(const std::vector<cluster::Unread>& unread, const std::string& code = "unread");
   /// The gravest of the findings'.
   [[nodiscard]] Result result() const;
   [[nodiscard]] Json to_json() const;
@@ -71,5 +68,8 @@ template <typename Value>
 Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
 }
+
+/// The `suggestion` that the tools print. It is null unless the cure is a larger /dev/shm.
+Json suggestion_json(const advice::Assessment& assessment);
 
 }  // namespace shm_injector::report

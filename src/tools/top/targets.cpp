@@ -5,7 +5,6 @@
 #include <set>
 #include <string_view>
 
-#include "advice/prospect.h"
 #include "cluster/object_readers.h"
 #include "shm_injector/selection.h"
 #include "shm_injector/text.h"
@@ -55,19 +54,12 @@ std::vector<Target> targets_in(JsonView pod, const cluster::Pod& read, const Rul
   const auto add = [&](const Container& container) {
     const auto volume = volume_seen_by(container, workload, rules);
     if (!volume) return;
-    auto target = std::ranges::find(targets, *volume, [](auto& each) { return each.row.volume; });
+    auto target = std::ranges::find(targets, *volume, &Target::volume);
     if (target == targets.end()) {
       if (volume->empty() && &container != main) return;
-      target = targets.insert(
-          target, {.row = {.namespace_name = read.namespace_name,
-                           .name = read.name,
-                           .node = cluster::name_in(pod["spec"]["nodeName"]),
-                           .volume = *volume,
-                           .memory_limit = workload.memory_limit_of(container)},
-                   .uid = uid_on_node(pod["metadata"]),
-                   .pod = read,
-                   .container = static_cast<std::size_t>(&container - workload.containers.data()),
-                   .situation = advice::situation_of(read, container)});
+      const auto index = static_cast<std::size_t>(&container - workload.containers.data());
+      target = targets.insert(target, {read, uid_on_node(pod["metadata"]), *volume, index,
+                                       advice::shm_state_of(read, container)});
     }
     if (running.contains(container.name)) target->containers.push_back(container.name);
   };

@@ -1,6 +1,7 @@
 """`audit` against a real API server and the real webhook."""
 
 import contextlib
+import json
 import time
 
 import pytest
@@ -26,11 +27,11 @@ def install(cluster, tmp_path):
     """Starts and registers the webhook, with a ready Pod that carries its configuration."""
     with contextlib.ExitStack() as stack:
 
-        def start():
-            webhook = stack.enter_context(Webhook(tmp_path, config=CONFIG))
+        def start(config=CONFIG):
+            webhook = stack.enter_context(Webhook(tmp_path, config=config))
             stack.enter_context(registered(cluster, webhook))
             labels = {"app.kubernetes.io/name": "shm-injector"}
-            manifest = pod(labels=labels, annotations={"shm-injector.io/config": CONFIG})
+            manifest = pod(labels=labels, annotations={"shm-injector.io/config": config})
             path = path_of(create(cluster, cluster.create_namespace(), manifest))
             stack.callback(cluster.call, "DELETE", path)
             ready = {"status": {"conditions": [{"type": "Ready", "status": "True"}]}}
@@ -252,3 +253,16 @@ def test_every_page_is_read_and_a_saved_listing_agrees(cluster, install):
     for form in ("json", "yaml"):
         saved = cluster.run("kubectl", "get", kinds, "-A", "--show-managed-fields", "-o", form)
         assert audit("-", stdin=saved.stdout) == live
+
+
+def test_top_goes_by_the_installed_rules(cluster, install):
+    namespace = cluster.create_namespace(OPT_IN)
+    create(cluster, namespace, pod(labels={"team": "vision"}))
+
+    def listed():
+        result = run_tool("top", "-n", namespace, "--exec", "-o", "json", env=cluster.env)
+        return len(json.loads(result.stdout)["pods"])
+
+    assert listed() == 0
+    install("match: {selectors: [{matchLabels: {team: vision}}]}")
+    assert listed() == 1

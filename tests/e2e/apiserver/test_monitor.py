@@ -27,11 +27,11 @@ WHOLE = summary(pod_figures("lost"))
 PODS = head() + b'{"node": {}, "pods": [{}'
 FAULTY = {
     "cut-off": (sends(lambda: head(len(WHOLE)) + WHOLE[:-9]), "the reply was cut off"),
-    "ends-early": (sends(lambda: head() + WHOLE[:-9]), "not JSON, or is cut off"),
+    "ends-early": (sends(lambda: head() + WHOLE[:-9]), "the JSON is cut off"),
     "html": (answers(lambda: b"<html>"), "not JSON"),
     "bad-name": (answers(lambda: summary(pod_figures('a"} 1\n'))), "not one that Kubernetes"),
     "endless": (repeats(PODS, b',{"a": "' + b"x" * 200_000 + b'"}'), "larger than 64 MiB|within"),
-    "huge-pod": (repeats(PODS + b",{", b" " * MIB), "one pod is larger than 256 KiB"),
+    "huge-pod": (repeats(PODS + b",{", b" " * MIB), "larger than the limit of 256KiB"),
     "claims-a-terabyte": (sends(lambda: head(1 << 40) + WHOLE), "the reply was cut off"),
     "endless-headers": (repeats(b"HTTP/1.1 200 OK\r\n", b"A: b\r\n" * 99), "Failed to read"),
     "long-status": (sends(lambda: head(0, "200 " + "x" * 8_400)), "it is empty"),

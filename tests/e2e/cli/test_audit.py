@@ -55,9 +55,10 @@ def test_the_json_form():
                 "shm-injector.io/enabled=true counts.",
                 "current": "64Mi",
                 "size": "4Gi",
-                "advice": 'Opt the namespace in. Before you do, "shm-injector check -n vision" '
-                "tells whether that is safe. Once its work is saved, create the pod again in "
-                "the way that it was first made.",
+                "advice": "Install shm-injector, unless that is done. Opt the namespace in. Before "
+                'you do, "shm-injector check -n vision" tells whether that is safe. Once its work '
+                "is saved, create the pod again in the way that it was first made.",
+                "values": [],
                 "commands": [
                     "kubectl label namespace vision shm-injector.io/enabled=true --overwrite",
                 ],

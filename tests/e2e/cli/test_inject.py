@@ -58,8 +58,8 @@ def test_the_configuration_applies_by_namespace(tmp_path):
 def test_check_lists_what_would_change():
     listing, _ = run("inject", "--check", "-", stdin=SAMPLE, code=1)
     lines = listing.decode().splitlines()
-    assert len(lines) == 5
-    assert lines[0].startswith("stdin:7: Pod/plain: needs a change: added 4Gi (50% of the 8Gi")
+    assert " ".join(lines[1].split()).startswith("stdin:7 Pod/plain 4Gi train added 50% of the 8Gi")
+    assert lines[-1].startswith("5 of ")
     assert run("inject", "--check", "-", stdin=INJECTED)[0] == b""
 
 

@@ -26,13 +26,22 @@ def codes_in(source, enum):
     ("source", "enum", "table"),
     [
         ("core/reason.cpp", "Reason", ("behaviour.md", "Reason codes", "Code")),
-        ("tools/audit/risks.cpp", "Code", ("audit.md", "Findings", "Code")),
-        ("advice/reach.cpp", "Cause", ("audit.md", "Findings", "Cause")),
+        ("advice/coverage.cpp", "Cause", ("audit.md", "Findings", "Cause")),
         ("advice/assessment.cpp", "Condition", ("advice.md", "Conditions", "Code")),
     ],
 )
 def test_the_manual_has_exactly_the_codes(source, enum, table):
     assert column(*table) == codes_in(source, enum)
+
+
+def test_the_manual_has_exactly_the_codes_of_audit():
+    text = "".join(path.read_text() for path in (ROOT / "src/tools/audit").glob("*.cpp"))
+    places = re.findall(
+        r'(?:\b(?:add|report)\(\s*|\.code = )((?:\w+ \? "[\w-]+" : )?"[\w-]+")', text
+    )
+    own = set(re.findall(r'"([\w-]+)"', " ".join(places)))
+    documented = column("audit.md", "Findings", "Code")
+    assert documented - codes_in("advice/assessment.cpp", "Condition") == own
 
 
 def test_the_manual_and_the_alerts_name_the_metrics_that_are_served(tmp_path):

@@ -4,8 +4,8 @@
 #include "cluster/object_readers.h"
 #include "monitor/warning.h"
 #include "shm_injector/sizing.h"
-#include "tools/audit/audit_report.h"
-#include "tools/doctor/doctor_report.h"
+#include "tools/audit/audit.h"
+#include "tools/doctor/doctor.h"
 #include "tools/top/targets.h"
 #include "unit/cluster/listings.h"
 #include "unit/objects.h"
@@ -47,29 +47,28 @@ class Scene {
   }
   [[nodiscard]] bool was_oom_killed() const { return pod_.dump().contains("OOMKilled"); }
 
-  [[nodiscard]] top::Row by_top(bool sees_use) const {
+  [[nodiscard]] json by_top(bool sees_use) const {
     JsonParser parser;
     const JsonView object = parser.parse(pod_.dump()).value();
     auto target = top::targets_in(object, cluster::read_pod(object), {}).at(0);
-    if (sees_use) target.situation.take(figure());
+    if (sees_use) target.state.take(figure());
     auto snapshot = cluster_with_pod();
-    advise(target, Webhooks(snapshot), {});
-    return target.row;
+    return finding_of(target, Webhooks(snapshot), {}).fields;
   }
 
-  [[nodiscard]] doctor::Report by_doctor(bool sees_use) const {
-    auto exam = doctor::examine_spec(pod_.dump(), "", cluster_with_pod());
+  [[nodiscard]] json by_doctor(bool sees_use) const {
+    JsonParser parser;
+    doctor::Evidence evidence;
+    examine_spec(parser.parse(pod_.dump()).value(), "", cluster_with_pod(), evidence);
     if (sees_use) {
-      exam.seen.used = used_;
-      exam.seen.process_memory = process_;
-      exam.seen.charged_files = is_looping_ ? 0 : used_;
+      evidence.seen->used = used_;
+      evidence.seen->process_memory = process_;
+      evidence.seen->charged_files = is_looping_ ? 0 : used_;
     }
-    return doctor::diagnose({.pod = exam});
+    return diagnose(evidence).to_json();
   }
 
-  [[nodiscard]] audit::Report by_audit() const {
-    return audit::judge(cluster_with_pod(), std::nullopt);
-  }
+  [[nodiscard]] json by_audit() const { return audit::judge(cluster_with_pod()).to_json(); }
 
   [[nodiscard]] monitor::Warning by_monitor() const {
     const monitor::Options options{.policy = policy_};
@@ -115,51 +114,60 @@ class Scene {
   bool is_looping_ = false;
 };
 
-void check_are_equal(const Assessment& a, const Assessment& b) {
-  CHECK(code_of(a.condition) == code_of(b.condition));
-  CHECK(std::tie(a.size, a.memory_limit, a.size_max, a.limit_range_max) ==
-        std::tie(b.size, b.memory_limit, b.size_max, b.limit_range_max));
+/// Returns the condition. `top` names none for a pod that is fine or merely small.
+std::string check_are_equal(const json& top, const json& doctor) {
+  const std::string condition = doctor["condition"];
+  if (condition == "fine" || condition == "small") {
+    CHECK(top["condition"].is_null());
+    return condition;
+  }
+  CHECK(top["condition"] == condition);
+  CHECK(top["suggestion"] == doctor["suggestion"]);
+  for (const auto& fix : doctor["fixes"]) {
+    if (condition != "crash-loop" && fix["platform"] == "kubernetes")
+      CHECK(top["advice"].get<std::string>().contains(fix["text"].get<std::string>()));
+  }
+  return condition;
 }
 
-void check_event(const monitor::Warning& event, const Assessment& expected, bool knows_the_same) {
-  const bool is_full = expected.condition == Condition::kNearlyFull;
-  CHECK(event.reason == (is_full                                       ? "SharedMemoryNearlyFull"
-                         : expected.condition == Condition::kLeftovers ? "SharedMemoryLeftovers"
-                                                                       : ""));
+void check_event(const monitor::Warning& event, const json& top, bool knows_the_same) {
+  const bool is_full = top["condition"] == "nearly-full";
+  CHECK(event.reason == (is_full                               ? "SharedMemoryNearlyFull"
+                         : top["condition"] == "leftover-loop" ? "SharedMemoryLeftovers"
+                                                               : ""));
   if (event.reason.empty() || !knows_the_same) return;
   CAPTURE(event.message);
-  CHECK(event.message.contains("shm-injector.io/size: " + format_quantity(expected.size)) ==
-        is_full);
-  if (expected.memory_limit)
-    CHECK(event.message.contains("to " + format_quantity(*expected.memory_limit)));
+  CHECK(event.message.contains("shm-injector.io/size") == is_full);
+  if (!is_full) return;
+  const json& suggestion = top["suggestion"];
+  CHECK(event.message.contains("size: " + format_quantity(suggestion["sizeBytes"])));
+  if (const json& limit = suggestion["needsMemoryLimitBytes"]; !limit.is_null())
+    CHECK(event.message.contains("to " + format_quantity(limit)));
 }
 
 }  // namespace
 
 TEST_CASE("tools that know the same facts find the same condition and the same size") {
-  std::set<Condition> reached;
+  std::set<std::string> reached;
   for (unsigned seed = 0; seed < 250; ++seed) {
     const Scene scene(seed);
     CAPTURE(seed, scene.text());
-    const Assessment with_use = scene.by_top(true).assessment;
-    check_are_equal(with_use, scene.by_doctor(true).assessment);
+    const json with_use = scene.by_top(true);
+    reached.insert(check_are_equal(with_use, scene.by_doctor(true)));
     // The kubelet's summary does not tell how a container ended.
     check_event(scene.by_monitor(), with_use, !scene.was_oom_killed());
 
-    const top::Row from_status = scene.by_top(false);
-    check_are_equal(from_status.assessment, scene.by_doctor(false).assessment);
+    const auto condition = check_are_equal(scene.by_top(false), scene.by_doctor(false));
+    const json audit = scene.by_audit();
     std::string listed;
-    for (const auto& finding : scene.by_audit().findings) {
-      if (finding.risk.code != audit::Code::kLowered) listed += code_of(finding.risk.code);
+    for (const auto& finding : audit["findings"]) {
+      if (finding["code"] != "lowered") listed += finding["code"];
     }
-    const Condition condition = from_status.assessment.condition;
-    const bool is_trouble = condition != Condition::kFine && condition != Condition::kSmall;
-    CHECK(listed == (is_trouble ? code_of(condition) : ""));
-    reached.insert({with_use.condition, condition});
+    CHECK(listed == (condition == "fine" || condition == "small" ? "" : condition));
+    reached.insert(condition);
   }
-  using enum Condition;
-  CHECK(reached ==
-        std::set{kLeftovers, kOomLoop, kNearlyFull, kOomKilled, kSmall, kCrashLoop, kFine});
+  CHECK(reached == std::set<std::string>{"leftover-loop", "oom-loop", "nearly-full", "oom-killed",
+                                         "small", "crash-loop", "fine"});
 }
 
 TEST_CASE("audit and the webhook name the same size for a volume that is not page-aligned") {
@@ -167,9 +175,9 @@ TEST_CASE("audit and the webhook name the same size for a volume that is not pag
     Object object = testing::pod("8Gi", mounting("dshm")).volumes({memory_volume("dshm", size)});
     object.document["kind"] = "Pod";
     object.document["metadata"]["name"] = "p";
-    const auto report = audit::judge(read(object.document.dump()), std::nullopt);
+    const auto report = audit::judge(read(object.document.dump()));
     CHECK(create(object).warnings().ends_with(
-        "use " + format_quantity(report.findings.at(0).risk.size.value())));
+        "use " + report.findings.at(0).fields["size"].get<std::string>()));
   }
 }
 

@@ -1,28 +1,28 @@
+#include "advice/assessment.h"
+
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "advice/steps.h"
 #include "shm_injector/sizing.h"
 
 namespace shm_injector::advice {
 namespace {
 
-Situation full(Bytes size, std::optional<Bytes> limit) {
+ShmState full(Bytes size, std::optional<Bytes> limit) {
   return {
       .is_memory_volume = true, .size = size, .used = size, .left_over = 0, .memory_limit = limit};
 }
 
 /// "size", or "size under limit" if the limit has to change.
-std::string figures(const Situation& situation, const Outlook& outlook = {}) {
-  const Assessment assessment = assess(situation, outlook);
+std::string figures(const ShmState& state, const NextPod& next = {}) {
+  const Assessment assessment = assess(state, next);
   return format_quantity(assessment.size) +
          (assessment.memory_limit ? " under " + format_quantity(*assessment.memory_limit) : "");
 }
 
-std::string advice_for(const Situation& situation, const Prospect& prospect = {}) {
-  const Assessment assessment = assess(situation, prospect.outlook);
-  return describe(situation, assessment.condition) + ' ' +
-         as_paragraph(steps_for(situation, assessment, prospect));
+std::string advice_for(const ShmState& state, const NextPod& next = {}) {
+  const Assessment assessment = assess(state, next);
+  return describe(state, assessment.condition) + ' ' + assessment.paragraph();
 }
 
 }  // namespace
@@ -37,38 +37,37 @@ TEST_CASE("a size that goes past half of the limit raises the limit by as much")
 }
 
 TEST_CASE("the processes' own memory counts where it is seen at work") {
-  Situation situation = full(512 * kMi, kGi);
-  situation.process_memory = 200 * kMi;
-  CHECK(figures(situation) == "1Gi under 1274Mi");
-  situation.left_over = 500 * kMi;
-  CHECK(figures(situation) == "1Gi under 1536Mi");
-  situation.left_over = 0;
-  situation.process_memory = kMi;
-  CHECK(figures(situation) == "1Gi under 1536Mi");
-  situation = full(kGi, 8 * kGi);
-  situation.process_memory = 6 * kGi;
-  CHECK(figures(situation) == "2Gi under 9728Mi");
-  situation.history.was_oom_killed = true;
-  CHECK(figures(situation) == "2Gi under 10Gi");
+  ShmState state = full(512 * kMi, kGi);
+  state.process_memory = 200 * kMi;
+  CHECK(figures(state) == "1Gi under 1274Mi");
+  state.left_over = 500 * kMi;
+  CHECK(figures(state) == "1Gi under 1536Mi");
+  state.left_over = 0;
+  state.process_memory = kMi;
+  CHECK(figures(state) == "1Gi under 1536Mi");
+  state = full(kGi, 8 * kGi);
+  state.process_memory = 6 * kGi;
+  CHECK(figures(state) == "2Gi under 9728Mi");
+  state.history.was_oom_killed = true;
+  CHECK(figures(state) == "2Gi under 10Gi");
 }
 
 TEST_CASE("a LimitRange bounds the advice, and is named") {
-  const auto under = [](Bytes most) {
-    return Prospect{.outlook = {.cap = LimitCap{"team", most}}};
-  };
-  CHECK(figures(full(512 * kMi, kGi), under(1280 * kMi).outlook) == "768Mi under 1280Mi");
+  const auto under = [](Bytes most) { return NextPod{.cap = LimitCap{"team", most}}; };
+  CHECK(figures(full(512 * kMi, kGi), under(1280 * kMi)) == "768Mi under 1280Mi");
   CHECK(advice_for(full(512 * kMi, kGi), under(1280 * kMi))
             .contains("LimitRange team allows no more"));
   CHECK(advice_for(full(300 * kMi, kGi), under(kGi)).contains("limit than LimitRange team allows"));
   CHECK(advice_for(full(512 * kMi, kGi), under(kGi)).contains("raise its maximum to 1536Mi"));
   CHECK_FALSE(advice_for(full(512 * kMi, kGi), under(2 * kGi)).contains("LimitRange"));
 
-  Prospect prospect{.namespace_name = "a"};
-  prospect.take({{"a", {{"each", 2 * kGi}, {"pods", {}, 1280 * kMi, true}}}}, 256 * kMi);
-  CHECK(advice_for(full(512 * kMi, kGi), prospect)
+  const auto next =
+      next_pod_under(kGi, {}, {{"a", {{"each", 2 * kGi}, {"pods", {}, kGi, true}}}}, "a");
+  CHECK(advice_for(full(512 * kMi, kGi), next)
             .contains("LimitRange pods allows a memory limit of 1Gi at most"));
-  CHECK(advice_for(full(512 * kMi, kGi), prospect).contains("raise its maximum to 1792Mi"));
-  CHECK(advice_for(full(512 * kMi, kGi), prospect).contains("the request in proportion"));
+  const NextPod beside_others{.cap = LimitCap{"pods", kGi, 256 * kMi}};
+  CHECK(advice_for(full(512 * kMi, kGi), beside_others).contains("raise its maximum to 1792Mi"));
+  CHECK(advice_for(full(512 * kMi, kGi), next).contains("the request in proportion"));
 }
 
 TEST_CASE("after a resize in place, the template gets the limit that the size needs") {
@@ -80,58 +79,56 @@ TEST_CASE("after a resize in place, the template gets the limit that the size ne
 }
 
 TEST_CASE("files that are left over in a loop are no size problem") {
-  Situation situation = full(256 * kMi, 512 * kMi);
-  situation.history = {.has_restarted = true, .keeps_restarting = true, .was_oom_killed = true};
-  situation.ran_out = true;
-  situation.left_over = 180 * kMi;
-  CHECK(assess(situation).condition == Condition::kLeftovers);
-  CHECK(advice_for(situation).contains("180Mi, 35% of the 512Mi memory limit"));
-  CHECK(advice_for(situation).contains("rm -rf"));
-  Situation shared = situation;
+  ShmState state = full(256 * kMi, 512 * kMi);
+  state.history = {.has_restarted = true, .keeps_restarting = true, .was_oom_killed = true};
+  state.ran_out = true;
+  state.left_over = 180 * kMi;
+  CHECK(assess(state).condition == Condition::kLeftovers);
+  CHECK(advice_for(state).contains("180Mi, 35% of the 512Mi memory limit"));
+  CHECK(advice_for(state).contains("rm -rf"));
+  ShmState shared = state;
   shared.is_shared = true;
   CHECK_FALSE(advice_for(shared).contains("rm -rf"));
   shared.history.was_oom_killed = false;
   CHECK(assess(shared).condition == Condition::kNearlyFull);
-  CHECK(advice_for(situation, {.is_job = true}).contains("restartPolicy: Never"));
-  CHECK_FALSE(advice_for(situation).contains("shm-injector.io/size"));
+  CHECK(advice_for(state, {.is_job = true}).contains("restartPolicy: Never"));
+  CHECK_FALSE(advice_for(state).contains("shm-injector.io/size"));
 
-  situation.used = situation.left_over = std::nullopt;
-  CHECK(assess(situation).condition == Condition::kOomLoop);
-  CHECK(advice_for(situation).contains("up to 256Mi, 50% of the 512Mi"));
+  state.used = state.left_over = std::nullopt;
+  CHECK(assess(state).condition == Condition::kOomLoop);
+  CHECK(advice_for(state).contains("up to 256Mi, 50% of the 512Mi"));
 
-  situation.history.was_oom_killed = false;
-  const auto steps = steps_for(situation, assess(situation), {});
-  CHECK((steps.front().remedy == Remedy::kRecreatePod && steps.back().remedy == Remedy::kEnlarge));
+  state.history.was_oom_killed = false;
+  const auto steps = assess(state).steps;
+  CHECK((steps.front().remedy == kRecreatePod && steps.back().remedy == kEnlarge));
 }
 
 TEST_CASE("an OOM loop is not blamed on a volume that is too small to matter") {
-  const Situation situation{.is_memory_volume = true,
-                            .size = 64 * kMi,
-                            .memory_limit = 64 * kGi,
-                            .history = {.keeps_restarting = true, .was_oom_killed = true}};
-  CHECK(assess(situation).condition == Condition::kOomKilled);
-  CHECK(assess(situation).memory_limit == 80 * kGi);
+  const ShmState state{.is_memory_volume = true,
+                       .size = 64 * kMi,
+                       .memory_limit = 64 * kGi,
+                       .history = {.keeps_restarting = true, .was_oom_killed = true}};
+  CHECK(assess(state).condition == Condition::kOomKilled);
+  CHECK(assess(state).memory_limit == 80 * kGi);
 }
 
 TEST_CASE("an OOM kill after a resize in place is judged by the limit that a new pod would have") {
-  Situation situation{.is_memory_volume = true,
-                      .size = 512 * kMi,
-                      .memory_limit = kGi,
-                      .history = {.was_oom_killed = true}};
-  CHECK(advice_for(situation, {.outlook = {.template_limit = 8 * kGi}})
+  ShmState state{.is_memory_volume = true,
+                 .size = 512 * kMi,
+                 .memory_limit = kGi,
+                 .history = {.was_oom_killed = true}};
+  CHECK(advice_for(state, {.template_limit = 8 * kGi})
             .contains("gets the memory limit of 8Gi again"));
-  situation.history.keeps_restarting = true;
-  const Prospect lower{.outlook = {.template_limit = 600 * kMi}};
-  CHECK(steps_for(situation, assess(situation, lower.outlook), lower)
-            .at(0)
-            .text.starts_with("First set the memory limit to 1Gi"));
+  state.history.keeps_restarting = true;
+  const NextPod lower{.template_limit = 600 * kMi};
+  CHECK(assess(state, lower).steps.at(0).text.starts_with("First set the memory limit to 1Gi"));
 }
 
 TEST_CASE("an OOM kill beside a memory volume is never fine") {
-  Situation situation = full(921 * kMi, kGi);
-  situation.used = GENERATE(std::optional<Bytes>(), 0, 900 * kMi);
-  situation.history = {.keeps_restarting = GENERATE(false, true), .was_oom_killed = true};
-  const Assessment assessment = assess(situation);
+  ShmState state = full(921 * kMi, kGi);
+  state.used = GENERATE(std::optional<Bytes>(), 0, 900 * kMi);
+  state.history = {.keeps_restarting = GENERATE(false, true), .was_oom_killed = true};
+  const Assessment assessment = assess(state);
   CHECK(assessment.condition != Condition::kFine);
   CHECK(assessment.memory_limit >= kGi + 921 * kMi);
 }

@@ -115,7 +115,7 @@ TEST_CASE("summary: a malformed or huge one is refused with the cause") {
   CHECK_THROWS_WITH(figures_in(summary_of(pod_summary(kHalfFull, R"(a\"} 1)"))),
                     "name is not one that Kubernetes allows");
   CHECK_THROWS_WITH(figures_in(summary_of('{' + std::string(kMi, ' '))),
-                    "the part about one pod is larger than 256 KiB");
+                    "line 1: the object that starts here is larger than the limit of 256KiB");
   std::string many = "{}";
   for (std::size_t i = 0; i <= SummaryReader::kMaxVolumes; ++i)
     many += ',' + pod_summary(kHalfFull);

@@ -48,7 +48,7 @@ TEST_CASE("what is no listing is refused with its cause") {
       {"{\"items\": [\n" + json_pod("a"), "line 3: the JSON is cut off"},
       {R"({"items": [)" + json_pod("a") + json_pod("b") + "]}", "line 1: it is not JSON"},
       {R"({"items": [}})", "line 1: it is not JSON"},
-      {json_pod("a") + "\ndone", "line 3: there is text after the JSON"},
+      {json_pod("a") + "\ndone", "line 3: there is text that is not JSON"},
       {R"({"items": [1, "a"]})", "line 1: an item is not an object"},
       {"\n" + pod_yaml("containers: [{resources: {limits: {memory: lots}}}]"),
        "line 3: Pod p: memory is not a valid quantity"},

@@ -222,3 +222,16 @@ def test_it_cannot_run_in_a_namespace_that_does_not_exist(cluster):
         2,
         'shm-injector: there is no namespace "nowhere"\n',
     )
+
+
+def test_a_policy_against_an_annotation_of_ours_is_found_in_a_patched_pod(cluster, tmp_path):
+    excludes = "'backup.velero.io/backup-volumes-excludes'"
+    rule = f"!has(object.metadata.annotations) || !({excludes} in object.metadata.annotations)"
+    enforce(cluster, "back-up-all", [{"expression": rule}])
+    namespace = cluster.create_namespace(OPT_IN)
+    with Webhook(tmp_path) as webhook, registered(cluster, webhook):
+        assert shm_sizes(create_pod(cluster, namespace, "patched"))
+        label(cluster, namespace, {"back-up-all": "on"})
+        eventually(lambda: try_pod(cluster, namespace).status == 422, "the label to count")
+        (failed,) = lines(check(cluster, "-n", namespace), "admission")
+    assert (failed["result"], names(failed)) == ("failed", {"patched"})

@@ -12,6 +12,7 @@ from harness.cluster import OPT_IN
 from harness.diagnosis import follow
 from harness.helm import Release, only, render
 from harness.objects import container, pod
+from harness.other_webhook import other_webhook
 from harness.webhook import REGISTRATIONS, Webhook, is_injecting, registered, try_pod
 
 
@@ -78,6 +79,18 @@ def test_report_mode(cluster, tmp_path):
     assert (line["result"], line["cause"]) == ("failed", "report-mode")
     with installed(cluster, tmp_path, replica_of_chart(reporting, *line["values"])):
         assert working(cluster, namespace)["result"] == "passed"
+
+
+def test_a_probe_that_the_webhook_would_leave_alone_shows_nothing(cluster, tmp_path):
+    namespace = cluster.create_namespace(OPT_IN | {"a-policy": "on"})
+    patch = [{"op": "add", "path": "/spec/hostIPC", "value": True}]
+    with (
+        installed(cluster, tmp_path),
+        other_webhook(cluster, tmp_path, "a-policy", lambda _: patch),
+    ):
+        eventually(lambda: "hostIPC" in try_pod(cluster, namespace).text, "the policy")
+        line = working(cluster, namespace)
+    assert (line["result"], line["cause"]) == ("not-checked", None)
 
 
 def test_the_selector(cluster, tmp_path):

@@ -60,13 +60,11 @@ TEST_CASE("each risk and note is found, with the size that cures it") {
   }));
   CAPTURE(listing);
   const auto report = audit_of(listing);
-  std::string text;
-  for (const auto& finding : report.findings) {
-    text +=
-        std::string(code_of(finding.risk.code)) + ' ' + format_quantity(*finding.risk.size) + ';';
-  }
-  CHECK(text == found);
-  CHECK(report.pods_at_risk == at_risk);
+  std::string listed;
+  for (const auto& finding : report["findings"])
+    listed += text(finding["code"]) + ' ' + text(finding["size"]) + ';';
+  CHECK(listed == found);
+  CHECK(report["podsAtRisk"] == at_risk);
 }
 
 TEST_CASE("pods are grouped by what a person would restart, and only a rollout is a command") {
@@ -75,13 +73,13 @@ TEST_CASE("pods are grouped by what a person would restart, and only a rollout i
   };
   const auto [metadata, owner, advice,
               command] = GENERATE_COPY(table<std::string, std::string, std::string, std::string>({
-      {deployment("a: b"), "Deployment/web", "Restart",
+      {deployment("a: b"), "Deployment/web", "roll out",
        "kubectl -n team rollout restart deployment/web"},
-      {owned_by("apps/v1", "DaemonSet", "web"), "DaemonSet/web", "Restart",
+      {owned_by("apps/v1", "DaemonSet", "web"), "DaemonSet/web", "roll out",
        "kubectl -n team rollout restart daemonset/web"},
       {owned_by("v1", "ReplicationController", "web-3") +
            ", annotations: {openshift.io/deployment-config.name: web}",
-       "DeploymentConfig/web", "Restart",
+       "DeploymentConfig/web", "roll out",
        "oc -n team rollout latest deploymentconfig.apps.openshift.io/web"},
       {owned_by("apps/v1", "ReplicaSet", "web"), "ReplicaSet/web", "make new pods", ""},
       {owned_by("batch/v1", "Job", "fit"), "Job/fit", "submit it again", ""},
@@ -97,14 +95,13 @@ TEST_CASE("pods are grouped by what a person would restart, and only a rollout i
       {owned_by("v1", "Pod", "driver", "spark-role: executor"), "Pod/driver", "resubmit", ""},
   }));
   CAPTURE(metadata);
-  const auto findings =
-      audit_of(pod_yaml(kGpu, metadata, "b") + pod_yaml(kGpu, metadata, "a") + kOptedInTeam)
-          .findings;
+  const auto findings = audit_of(pod_yaml(kGpu, metadata, "b") + pod_yaml(kGpu, metadata, "a") +
+                                 kOptedInTeam)["findings"];
   REQUIRE(findings.size() == 1);
-  CHECK(findings[0].owner.kind + '/' + findings[0].owner.name == owner);
-  CHECK(findings[0].pods == std::vector<std::string>{"a", "b"});
-  CHECK_THAT(findings[0].fix.advice, ContainsSubstring(advice));
-  CHECK(findings[0].fix.commands == (command.empty() ? Commands{} : Commands{command}));
+  CHECK(text(findings[0]["owner"]["kind"]) + '/' + text(findings[0]["owner"]["name"]) == owner);
+  CHECK(findings[0]["pods"] == std::vector<std::string>{"a", "b"});
+  CHECK_THAT(text(findings[0]["advice"]), ContainsSubstring(advice));
+  CHECK(findings[0]["commands"] == (command.empty() ? Commands{} : Commands{command}));
 }
 
 TEST_CASE(
@@ -123,10 +120,10 @@ TEST_CASE(
   }
   for (const auto& metadata : pods) {
     CAPTURE(spec, metadata);
-    const Fix fix = audit_of(pod_yaml(spec, metadata) + kOptedInTeam).findings.at(0).fix;
-    CHECK_FALSE(fix.advice.empty());
-    for (const auto& command : fix.commands)
-      CHECK_THAT(command, ContainsSubstring(" annotate notebook."));
+    const auto fix = first_finding(pod_yaml(spec, metadata) + kOptedInTeam);
+    CHECK_FALSE(text(fix["advice"]).empty());
+    for (const auto& command : fix["commands"])
+      CHECK_THAT(text(command), ContainsSubstring(" annotate notebook "));
   }
 }
 
@@ -146,18 +143,17 @@ TEST_CASE("a rollout that may be undone or refused is not a command") {
       {set("ownerReferences: [{kind: Cluster, name: c}]", ""), "it belongs to Cluster c"},
       {set("", "updateStrategy: {type: OnDelete}"), "OnDelete"},
       {secured_at("13"), "Pod Security"},
-      {secured_at("11"), "Restart the pods."},
+      {secured_at("11"), "roll out new pods"},
   }));
-  const Fix fix =
-      audit_of(pod_yaml(kGpu, owned_by("apps/v1", "StatefulSet", "db")) + rest).findings.at(0).fix;
-  CHECK_THAT(fix.advice, ContainsSubstring(advice));
-  CHECK(fix.commands.empty() == (advice != "Restart the pods."));
+  const auto fix = first_finding(pod_yaml(kGpu, owned_by("apps/v1", "StatefulSet", "db")) + rest);
+  CHECK_THAT(text(fix["advice"]), ContainsSubstring(advice));
+  CHECK(fix["commands"].empty() == (advice != "roll out new pods"));
 }
 
 TEST_CASE("a notebook is resized by its annotation, and its user restarts it") {
   const auto metadata = owned_by("apps/v1", "StatefulSet", "lab", "notebook-name: lab");
-  CHECK(audit_of(pod_yaml(mounted("8Gi"), metadata) + kOptedInTeam).findings.at(0).fix.commands ==
-        Commands{"kubectl -n team annotate notebook.kubeflow.org/lab shm-injector.io/size=8128Mi "
+  CHECK(first_finding(pod_yaml(mounted("8Gi"), metadata) + kOptedInTeam)["commands"] ==
+        Commands{"kubectl -n team annotate notebook lab shm-injector.io/size=8128Mi "
                  "--overwrite"});
 }
 
@@ -177,22 +173,29 @@ TEST_CASE("a pod with 64Mi that failed or is crash-looping is a victim") {
   }));
   CAPTURE(listing);
   const auto report = audit_of(listing);
-  CHECK((report.findings.empty() ? "" : code_of(report.findings[0].risk.code)) == found);
-  CHECK(report.victims == (found.empty() ? 0 : 1));
-  CHECK(report.pods_at_risk == at_risk);
-  CHECK(report.pods == at_risk);
+  CHECK((report["findings"].empty() ? "" : text(report["findings"][0]["code"])) == found);
+  CHECK(report["victims"] == (found.empty() ? 0 : 1));
+  CHECK(report["podsAtRisk"] == at_risk);
+  CHECK(report["pods"] == at_risk);
 }
 
-TEST_CASE("a size that the maximum lowered is told, and whom to ask") {
-  const auto report = judge(
-      read(pod_yaml(mounted("1Gi", "]", "shm-injector"),
-                    "annotations: {shm-injector.io/size: 4Gi, shm-injector.io/applied: added "
-                    "shm-injector 1Gi, "
-                    "shm-injector.io/reason: 'asked for, lowered to the configured maximum'}")),
-      std::nullopt);
-  CHECK(report.findings.at(0).detail() ==
+TEST_CASE("a lowered size is told, with each bound that has to rise") {
+  const auto lowered = [](const std::string& asked, const std::string& given,
+                          const std::string& around) {
+    return first_finding(pod_yaml(mounted(given, "]", "shm-injector"),
+                                  "annotations: {shm-injector.io/size: " + asked +
+                                      ", shm-injector.io/applied: added shm-injector " + given +
+                                      "}") +
+                         around);
+  };
+  const auto by_maximum = lowered("4Gi", "1Gi", "");
+  CHECK(by_maximum["detail"] ==
         "4Gi was asked for and 1Gi given, the maximum in the webhook's configuration.");
-  CHECK_THAT(report.findings.at(0).fix.advice, ContainsSubstring("admin to raise size.max"));
+  CHECK_THAT(text(by_maximum["advice"]), ContainsSubstring("raise size.max from 1Gi to 4Gi") &&
+                                             !ContainsSubstring("memory limit"));
+  CHECK_THAT(text(lowered("16Gi", "8128Mi", installation("size: {max: 12Gi}"))["advice"]),
+             ContainsSubstring("raise size.max from 12Gi to 16Gi") &&
+                 ContainsSubstring("memory limit must grow"));
 }
 
 TEST_CASE("a pod that was resized in place is judged by what its template would give") {
@@ -202,13 +205,10 @@ TEST_CASE("a pod that was resized in place is judged by what its template would 
       "---\nkind: StatefulSet\nmetadata: {name: db, namespace: team}\nspec: {template: {spec: "
       "{containers: [{name: train, resources: {limits: {memory: 2Gi}}}]}}}\n" +
       kOptedInTeam;
-  CHECK(audit_of(pod_yaml("containers: [" + kTrain + "]", metadata) + owner)
-            .findings.at(0)
-            .risk.size == kGi);
-  const auto lowered =
-      audit_of(pod_yaml(mounted("1Gi", "]", "shm", "1Gi"), metadata) + owner).findings.at(0);
-  CHECK(lowered.risk.size == kGi);
-  CHECK(lowered.fix.commands == Commands{"kubectl -n team rollout restart statefulset/db"});
+  CHECK(first_finding(pod_yaml("containers: [" + kTrain + "]", metadata) + owner)["size"] == "1Gi");
+  const auto lowered = first_finding(pod_yaml(mounted("1Gi", "]", "shm", "1Gi"), metadata) + owner);
+  CHECK(lowered["size"] == "1Gi");
+  CHECK(lowered["commands"] == Commands{"kubectl -n team rollout restart statefulset/db"});
 }
 
 TEST_CASE("a rollout cures a looping pod of a Deployment, and not of a StatefulSet") {
@@ -217,13 +217,13 @@ TEST_CASE("a rollout cures a looping pod of a Deployment, and not of a StatefulS
                                  "status: {containerStatuses: [{name: train, lastState: "
                                  "{terminated: {reason: OOMKilled}}}]}\n" +
                                  kOptedInTeam);
-    CHECK(report.pods_at_risk == 1);
-    return report.findings.at(0).fix;
+    CHECK(report["podsAtRisk"] == 1);
+    return report["findings"][0];
   };
-  CHECK(fix_for(owned_by("apps/v1", "ReplicaSet", "web-5d", "pod-template-hash: 5d")).commands ==
+  CHECK(fix_for(owned_by("apps/v1", "ReplicaSet", "web-5d", "pod-template-hash: 5d"))["commands"] ==
         Commands{"kubectl -n team rollout restart deployment/web"});
-  const Fix fix = fix_for(owned_by("apps/v1", "StatefulSet", "db"));
-  CHECK((fix.commands.empty() && fix.advice.contains("Delete the pod")));
+  const auto fix = fix_for(owned_by("apps/v1", "StatefulSet", "db"));
+  CHECK((fix["commands"].empty() && text(fix["advice"]).contains("Delete the pod")));
 }
 
 TEST_CASE("our keys are found where they do nothing") {
@@ -237,18 +237,19 @@ TEST_CASE("our keys are found where they do nothing") {
       {"kind: Job\nmetadata: " + size + "\nspec: {template: {metadata: " + size + "}}", ""},
   }));
   std::string found;
-  for (const auto& finding : audit_of(pod_yaml(mounted("4Gi")) + "---\n" + object).findings) {
-    CHECK(finding.risk.code == Code::kMisplacedKey);
-    found += finding.owner.kind;
+  const auto report = audit_of(pod_yaml(mounted("4Gi")) + "---\n" + object);
+  for (const auto& finding : report["findings"]) {
+    CHECK(finding["code"] == "misplaced-key");
+    found += text(finding["owner"]["kind"]);
   }
   CHECK(found == owner);
 }
 
 TEST_CASE("a name from a file stays one word in a command, and text on a terminal") {
   const auto metadata = owned_by("apps/v1", "DaemonSet", R"("c d;\e")");
-  const auto finding = audit_of(pod_yaml(kGpu, metadata, R"("a;b\e")")).findings.at(0);
-  CHECK(finding.pods[0] == R"(a;b\x1b)");
-  CHECK(finding.fix.commands.back() == R"(kubectl -n team rollout restart 'daemonset/c d;\x1b')");
+  const auto finding = first_finding(pod_yaml(kGpu, metadata, R"("a;b\e")"));
+  CHECK(finding["pods"][0] == R"(a;b\x1b)");
+  CHECK(finding["commands"].back() == R"(kubectl -n team rollout restart 'daemonset/c d;\x1b')");
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "shm_injector/sizing.h"
-#include "tools/doctor/doctor_report.h"
+#include "tools/doctor/doctor.h"
 #include "unit/cluster/listings.h"
 #include "unit/tools/doctor/scanning.h"
 
@@ -39,7 +39,7 @@ struct CrashedPod {
     mount("shm-injector", size);
   }
 
-  [[nodiscard]] Report report() const {
+  [[nodiscard]] nlohmann::json report() const {
     const auto mounts =
         volume.empty() ? "" : std::format(R"({{"name": "{}", "mountPath": "/dev/shm"}})", volume);
     const auto spec = std::format(
@@ -48,10 +48,8 @@ struct CrashedPod {
         volume.empty() ? "other" : volume, empty_dir, limit, mounts);
     const auto metadata =
         std::format(R"(, "labels": {{{}}}, "annotations": {{{}}})", labels, annotations);
-    return diagnose(
-        {.pod = examine_spec(pod_json(metadata, spec, status), "",
-                             around.empty() ? cluster::Snapshot{} : testing::read(around)),
-         .log = scan(log)});
+    return report_on(with_pod(pod_json(metadata, spec, status), {.log = scan(log)},
+                              around.empty() ? cluster::Snapshot{} : testing::read(around)));
   }
 
   [[nodiscard]] std::string advice() const { return advice_of(report()); }
@@ -92,7 +90,7 @@ TEST_CASE_METHOD(CrashedPod, "a pod that the webhook will not change gets a volu
   SECTION("opted out") { annotate("inject", "false"); }
   SECTION("report mode") { around = testing::installation("mode: report"); }
   SECTION("report mode, and not opted in") { around = testing::installation("mode: report", ""); }
-  REQUIRE(report().fixes.size() == 1);
+  REQUIRE(report()["fixes"].size() == 1);
   CHECK_THAT(advice(), ContainsSubstring("emptyDir: {medium: Memory, sizeLimit: 8Gi}"));
 }
 
@@ -109,7 +107,7 @@ TEST_CASE_METHOD(CrashedPod,
   log =
       "OSError: [Errno 28] No space left on device\nPicklingError: Could not pickle the task to "
       "send it to the workers.";
-  CHECK_THAT(advice_of(diagnose({.log = scan(log)})), ContainsSubstring("--shm-size=4g"));
+  CHECK_THAT(advice_of(report_on({.log = scan(log)})), ContainsSubstring("--shm-size=4g"));
   patch("1Gi");
   CHECK_THAT(advice(), ContainsSubstring("JOBLIB_TEMP_FOLDER") && !ContainsSubstring("new pod"));
 }
@@ -135,7 +133,7 @@ TEST_CASE_METHOD(CrashedPod, "the advice goes up to size.max, and past it only t
   }
   SECTION("at it") {
     patch("6Gi");
-    CHECK(report().fixes.at(0).remedy == Remedy::kRaiseMaximum);
+    CHECK(report()["fixes"][0]["remedy"] == "raise-maximum");
     CHECK_THAT(advice(), ContainsSubstring("raise size.max from 6Gi to 12Gi") &&
                              ContainsSubstring("shm-injector.io/size: 12Gi"));
   }
@@ -160,41 +158,38 @@ TEST_CASE_METHOD(CrashedPod, "a size that the memory limit lowered needs only a 
 
 TEST_CASE_METHOD(CrashedPod, "the fallback policy is named where it added the volume") {
   patch("2Gi");
-  CHECK_THAT(report().evidence.pod->webhook, !ContainsSubstring("fallback"));
+  CHECK_THAT(text(report()["pod"]["webhook"]), !ContainsSubstring("fallback"));
   annotate("fallback", "true");
-  CHECK_THAT(report().evidence.pod->webhook,
+  CHECK_THAT(text(report()["pod"]["webhook"]),
              ContainsSubstring("added shm-injector 2Gi, by the fallback policy"));
   CHECK(advice() == kRenew + " The new pod gets 8Gi.\n");
 }
 
 TEST_CASE_METHOD(CrashedPod, "how a container last ended is evidence") {
-  using enum Kind;
   const std::string no_memory = R"("reason": "StartError", "message": "init was OOM-killed")";
-  const auto [size, end, code, verdict] =
-      GENERATE_COPY(table<std::string, std::string, std::string, std::optional<Kind>>({
-          {"16Gi", no_memory, "volume-full", kNotSize},
-          {"", no_memory, "volume-full", kNotSize},
-          {"8Gi", no_memory, "oom-loop", kShmOrOom},
-          {"", R"("reason": "StartError", "message": "executable file not found")", "",
-           std::nullopt},
-          {"", R"("reason": "StartError", "message": "exec: /opt/bloom/memory-eof.sh: denied")", "",
-           std::nullopt},
-          {"",
-           R"("reason": "StartError", "message": "read init-p: connection reset by peer: unknown")",
-           "volume-full", kNotSize},
-          {"8Gi", R"("reason": "OOMKilled")", "oom-loop", kShmOrOom},
-          {"8Gi", R"("reason": "Error", "exitCode": 137)", "oom-loop", kShmOrOom},
-          {"8Gi", R"("reason": "Error", "exitCode": 135)", "bus-error", kShmOrOom},
-      }));
+  const auto [size, end, code,
+              verdict] = GENERATE_COPY(table<std::string, std::string, std::string, std::string>({
+      {"16Gi", no_memory, "volume-full", "not-size"},
+      {"", no_memory, "volume-full", "not-size"},
+      {"8Gi", no_memory, "oom-loop", "shm-or-oom"},
+      {"", R"("reason": "StartError", "message": "executable file not found")", "", "unknown"},
+      {"", R"("reason": "StartError", "message": "exec: /opt/bloom/memory-eof.sh: denied")", "",
+       "unknown"},
+      {"", R"("reason": "StartError", "message": "read init-p: connection reset by peer: unknown")",
+       "volume-full", "not-size"},
+      {"8Gi", R"("reason": "OOMKilled")", "oom-loop", "shm-or-oom"},
+      {"8Gi", R"("reason": "Error", "exitCode": 137)", "oom-loop", "shm-or-oom"},
+      {"8Gi", R"("reason": "Error", "exitCode": 135)", "bus-error", "shm-or-oom"},
+  }));
   mount("dshm", size);
   log = "starting";
   status = R"("containerStatuses": [{"name": "main", "state": {"waiting": {}},
                "lastState": {"terminated": {)" +
            end + "}}}]";
   const auto result = report();
-  CHECK(result.verdict == verdict);
-  if (verdict) CHECK(result.findings.at(0).code == code);
-  if (verdict) CHECK(result.fixes.at(0).remedy == Remedy::kRecreatePod);
+  CHECK(result["verdict"] == verdict);
+  if (!code.empty()) CHECK(result["findings"][0]["code"] == code);
+  if (!code.empty()) CHECK(result["fixes"][0]["remedy"] == "recreate-pod");
   CHECK(advice_of(result).contains("shm-injector.io/size") == (code == "bus-error"));
 }
 

@@ -5,8 +5,7 @@
 #include <fstream>
 
 #include "support/subprocess.h"
-#include "tools/doctor/local_probe.h"
-#include "tools/doctor/pod_probe.h"
+#include "tools/doctor/probes.h"
 
 namespace shm_injector::doctor {
 namespace {
@@ -42,7 +41,11 @@ struct Root {
     return seen;
   }
 
-  [[nodiscard]] std::vector<Observation> both_ways() const { return {observe_here(path), probe()}; }
+  [[nodiscard]] std::vector<Observation> both_ways() const {
+    Observation here;
+    read_probe_output(probe_here(path), here);
+    return {here, probe()};
+  }
 
   fs::path path = fs::temp_directory_path() / ("doctor-test-" + std::to_string(getpid()));
 };
@@ -85,7 +88,7 @@ TEST_CASE_METHOD(Root, "leftovers are counted and kept") {
   }
   for (const auto& seen : both_ways()) {
     CHECK(seen.leftover_files == 2);
-    CHECK(seen.leftover_bytes == observe_here(path).leftover_bytes);
+    CHECK(seen.leftover_bytes == both_ways().front().leftover_bytes);
   }
   CHECK(fs::exists(path / "dev/shm/torch_1_2"));
 }

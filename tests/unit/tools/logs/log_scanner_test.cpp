@@ -60,7 +60,7 @@ TEST_CASE("each message gets its cause and kind") {
   }));
   CAPTURE(message);
   REQUIRE(codes("epoch 1\n" + message + "\ndone\n") == code);
-  CHECK(scan(message).findings.at(0).kind == kind);
+  CHECK(scan(message).symptoms.at(0).kind == kind);
 }
 
 TEST_CASE("words that only resemble a message are passed over") {
@@ -116,7 +116,7 @@ TEST_CASE("joblib's folder comes before a larger size, whatever else found /dev/
   const std::string full = "OSError: [Errno 28] No space left on device\n";
   const std::string task = full + "PicklingError: Could not pickle the task to send it on\n";
   const std::string before = GENERATE("", "[Errno 28] joblib will operate in serial mode\n");
-  CHECK(diagnose({.log = scan(before + task)}).fixes.at(0).remedy == Remedy::kMoveJoblibFolder);
+  CHECK(report_on({.log = scan(before + task)})["fixes"][0]["remedy"] == "move-joblib-folder");
   CHECK(codes("File \"joblib/numpy_pickle.py\", line 9\n" + full) == "no-space-elsewhere");
 }
 
@@ -166,9 +166,9 @@ TEST_CASE("every encoding gives the same line and text") {
     encoded.resize(width);
     bytes += big_endian ? std::string(encoded.rbegin(), encoded.rend()) : encoded;
   }
-  const auto finding = scan(bytes, 1).findings.at(0);
-  CHECK(finding.line == line);
-  CHECK(finding.excerpt == "b Fatal Python error: Bus error");
+  const auto symptom = scan(bytes, 1).symptoms.at(0);
+  CHECK(symptom.line == line);
+  CHECK(symptom.excerpt == "b Fatal Python error: Bus error");
 }
 
 TEST_CASE("no message is lost or counted twice where a long log is cut") {
@@ -177,11 +177,11 @@ TEST_CASE("no message is lost or counted twice where a long log is cut") {
   for (std::size_t i = 0; i < kRounds; ++i) {
     log += std::string(i % 211, 'x') + '\n' + kCannotOpen + ": File exists\n";
   }
-  const auto findings = scan(log + kBusError, GENERATE(1U, 977U, 65536U)).findings;
-  REQUIRE(findings.size() == 2);
-  CHECK(findings[0].count == kRounds);
-  CHECK(findings[0].line == 2);
-  CHECK(findings[1].line == (2 * kRounds) + 1);
+  const auto symptoms = scan(log + kBusError, GENERATE(1U, 977U, 65536U)).symptoms;
+  REQUIRE(symptoms.size() == 2);
+  CHECK(symptoms[0].count == kRounds);
+  CHECK(symptoms[0].line == 2);
+  CHECK(symptoms[1].line == (2 * kRounds) + 1);
 }
 
 TEST_CASE("what cannot be a log is refused") {

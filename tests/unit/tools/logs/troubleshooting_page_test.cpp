@@ -76,14 +76,14 @@ TEST_CASE("the troubleshooting page has an example of each message, error and co
     messages.insert(mention.message);
     errors.insert(mention.error);
   }
-  const auto is_listed = [&](const Finding* finding) {
-    return finding == nullptr || listed.contains(finding->code);
+  const auto is_listed = [&](const Symptom* symptom) {
+    return symptom == nullptr || listed.contains(symptom->code);
   };
   for (const auto& message : known_messages()) {
     CAPTURE(message.words);
     CHECK(messages.contains(&message));
     CHECK((is_listed(message.alone) && is_listed(message.no_space)));
-    CHECK((message.context == nullptr || is_listed(message.context->finding)));
+    CHECK((message.context == nullptr || is_listed(message.context->symptom)));
   }
   for (const auto& error : system_errors()) {
     CAPTURE(error.words);

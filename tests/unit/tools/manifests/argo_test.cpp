@@ -2,7 +2,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <nlohmann/json.hpp>
 
-#include "tools/manifests/manifests.h"
+#include "unit/tools/manifests/reviewing.h"
 
 namespace shm_injector {
 namespace {
@@ -55,8 +55,7 @@ TEST_CASE("a limit that is a parameter of the workflow costs only its own templa
       "{container: {image: i, resources: {limits: {memory: '{{inputs.parameters.m}}'}}}}, "
       "{container: {" +
       kStep + "}}");
-  CHECK(explain_manifests(text, {.level = Level::kAll}).value()[0].reason ==
-        "unresolved-parameter");
+  CHECK(explained(text, {.level = Level::kAll})[0].reason == "unresolved-parameter");
   CHECK(size_of_first_volume(injected_spec(text)["templates"][1]) == "4Gi");
 }
 
@@ -96,7 +95,7 @@ TEST_CASE("an Argo template is judged by what reaches its pod") {
        "not-ml"},
   }));
   CAPTURE(text);
-  const auto rows = explain_manifests(text, {}).value();
+  const auto rows = explained(text, {});
   REQUIRE(rows.size() == 1);
   CHECK(rows[0].reason == reason);
 }

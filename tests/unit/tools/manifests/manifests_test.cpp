@@ -1,10 +1,10 @@
-#include "tools/manifests/manifests.h"
-
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <string>
 #include <vector>
+
+#include "unit/tools/manifests/reviewing.h"
 
 namespace shm_injector {
 namespace {
@@ -28,7 +28,7 @@ std::string expanded(std::string text, const std::string& limit = "8Gi") {
 }
 
 WorkloadReport only_workload(const std::string& text, const ManifestOptions& options = {}) {
-  const auto workloads = explain_manifests(expanded(text), options).value();
+  const auto workloads = explained(expanded(text), options);
   REQUIRE(workloads.size() == 1);
   return workloads.front();
 }
@@ -82,7 +82,7 @@ TEST_CASE("what is not a workload is passed over") {
                "{kind: Policy, pattern: {spec: {containers: [{name: '*', image: '!*:latest'}]}}}",
                "{kind: Policy, pattern: {spec: {containers: [{(name): a, image: b}]}}}",
                "{kind: PodMetrics, containers: [{name: a}]}");
-  CHECK(explain_manifests(expanded(text), everything()).value().empty());
+  CHECK(explained(expanded(text), everything()).empty());
 }
 
 TEST_CASE("containers that are not a whole pod are reported and left alone") {

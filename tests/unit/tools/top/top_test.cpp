@@ -19,7 +19,7 @@ std::vector<Target> targets_of(const Object& object) {
 
 Names volumes_of(const Object& object) {
   Names names;
-  for (const auto& target : targets_of(object)) names.push_back(target.row.volume);
+  for (const auto& target : targets_of(object)) names.push_back(target.volume);
   return names;
 }
 
@@ -31,10 +31,9 @@ Object with_volume(const std::string& name, const std::string& size, const std::
 std::string advice_for(Object object, Bytes size, const std::string& around) {
   object.document["metadata"]["namespace"] = "team";
   Target target = targets_of(object).back();
-  target.situation.size = target.situation.used = size;
+  target.state.size = target.state.used = size;
   auto snapshot = around.empty() ? cluster::Snapshot{} : read(around);
-  advise(target, advice::Webhooks(snapshot), {});
-  return target.row.advice;
+  return finding_of(target, advice::Webhooks(snapshot), {}).cure.text;
 }
 
 }  // namespace

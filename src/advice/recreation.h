@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "cluster/kubectl.h"
+#include "cluster/snapshot.h"
+
+namespace shm_injector::advice {
+
+/// How a person changes a pod, and gets a new one. The defaults suit any pod.
+struct Recreation {
+  std::string how = "Create the pod again.";     ///< Whole sentences.
+  std::string edit = "the pod or its template";  ///< Where its spec is written.
+  /// These two are empty unless its owner rolls out new pods safely. The second lacks the patch.
+  std::string restart_command;
+  std::string patch_command;
+};
+
+Recreation recreation_of(const cluster::Pod& pod, const cluster::Snapshot& snapshot,
+                         const Kubectl& kubectl);
+
+}  // namespace shm_injector::advice

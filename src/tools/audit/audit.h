@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+
+#include "cluster/kubectl.h"
+#include "cluster/snapshot.h"
+#include "tools/report/report.h"
+
+/// Which running pods are at risk? docs/audit.md describes the report.
+namespace shm_injector::audit {
+
+/// Judges every pod, by `preview` if that is set, and at its namespace's level or `least_level`,
+/// whichever is higher. `kubectl` only shapes the commands of the cures.
+report::Report judge(cluster::Snapshot snapshot, const std::optional<Policy>& preview = {},
+                     const Kubectl& kubectl = {}, Level least_level = Level::kTrue);
+
+}  // namespace shm_injector::audit
