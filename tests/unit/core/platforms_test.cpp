@@ -215,6 +215,10 @@ TEST_CASE("a volume that the user of a platform cannot edit is known as the plat
     return found == nullptr ? "nobody" : found->title;
   };
   CHECK(supplier({{"serving.kserve.io/inferenceservice", "x"}}, "devshm") == "KServe");
+  CHECK(supplier({{"jobset.sigs.k8s.io/jobset-name", "x"},
+                  {"jobset.sigs.k8s.io/replicatedjob-name", "node"}},
+                 "shared-memory") == "Kubeflow Trainer");
+  CHECK(supplier({{"training.kubeflow.org/job-name", "x"}}, "shared-memory") == "nobody");
   StringMap kthena = {{"modelserving.volcano.sh/name", "x"}};
   CHECK(supplier(kthena, "dshm") == "nobody");
   kthena["workload.serving.volcano.sh/model-name"] = "x";
