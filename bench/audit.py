@@ -53,9 +53,11 @@ def write_listing(path: Path, pods: int) -> None:
         listing.write('], "kind": "List"}\n')
 
 
-def run_audit(flags: list[str], pods: int, env: Mapping[str, str]) -> tuple[float, float]:
+def run_audit(
+    flags: list[str], pods: int, env: Mapping[str, str], binary: Path = BINARY
+) -> tuple[float, float]:
     """Seconds and peak MiB. They include kubectl's."""
-    command = [sys.executable, "-S", "-c", REPORT_PEAK, str(BINARY), "audit", *flags]
+    command = [sys.executable, "-S", "-c", REPORT_PEAK, str(binary), "audit", *flags]
     started = time.monotonic()
     output = subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout
     seconds = time.monotonic() - started

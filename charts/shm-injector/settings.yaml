@@ -73,11 +73,12 @@ size.max:
 existing:
   default: cap
   byNamespace: true
-  schema: {enum: [cap, keep]}
-  value: "`cap`, `keep`"
+  schema: {enum: [cap, keep, raise]}
+  value: "`cap`, `keep`, `raise`"
   meaning: >-
-    What to do with a Memory `emptyDir` that is already at `/dev/shm` and has no `sizeLimit`. `cap`
-    gives it one just under the memory limit, and `keep` leaves it alone
+    What to do with a Memory `emptyDir` that is already at `/dev/shm`. `cap` gives one that has no
+    `sizeLimit` a size just under the memory limit, and `keep` leaves it alone. `raise` caps too, and
+    [raises a hard-coded size](behaviour.md#the-volume) to the one that the webhook would derive
 
 match.presets:
   default: [kubeflow-notebooks, kubeflow-training, kubeflow-pipelines, kserve, jupyterhub, flyte]

@@ -23,8 +23,12 @@ std::string_view level_name(Level level);
 
 enum class Mode : std::uint8_t { kApply, kReport };
 
-/// What to do with a Memory emptyDir at /dev/shm that has no sizeLimit.
-enum class Existing : std::uint8_t { kCap, kKeep };
+/// What to do with an author's Memory emptyDir at /dev/shm.
+enum class Existing : std::uint8_t {
+  kCap,  ///< Give it a sizeLimit if it has none.
+  kKeep,
+  kRaise,  ///< As `kCap`, and raise a sizeLimit that is under the size that we would derive.
+};
 
 struct SizeRules {
   Percent percent{50};

@@ -16,7 +16,7 @@ namespace shm_injector {
 /// "volume". It is empty for our own label or size annotation, and where only `match.all` applies.
 std::optional<std::string> find_match(const Workload& workload, const Rules& rules);
 
-/// Whether the workload has our label or the size annotation.
+/// Whether the workload has our label or asks for a size.
 bool asks_for_volume(const Workload& workload);
 
 bool is_ml(const Workload& workload, const Rules& rules);

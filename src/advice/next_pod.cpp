@@ -54,11 +54,11 @@ void note_sizes(Workload successor, std::size_t index, Rules rules, NextPod& nex
     next.offered_size = decide(successor, rules).size.value_or(0);
   }
   if (const Sizing sizing = work_out_size(successor, container, rules);
-      by_annotation && sizing.from_annotation &&
-      !successor.annotation(keys::kSize)->contains('%')) {
+      by_annotation && sizing.from_annotation && !successor.size_request()->contains('%')) {
     next.requested_size = *sizing.requested;
   }
   successor.annotations.erase(std::string(keys::kSize));
+  successor.labels.erase(std::string(keys::kSize));
   rules.size.max.reset();
   next.usual_size = work_out_size(successor, container, rules).size;
 }
@@ -141,6 +141,7 @@ NextPod next_pod_of(const Pod& pod, const Container& container, const Webhooks& 
       .name = pod.name,
       .volume = mount != nullptr ? printable(mount->volume) : "",
       .notebook = printable(workload.label(kubeflow::kNotebookName).value_or(""), kMaxNameBytes),
+      .asks_by_label = workload.label(keys::kSize) && !workload.annotation(keys::kSize),
       .is_job = pod.owner.kind == "Job"};
 
   Rules rules = webhooks.rules_for(pod);

@@ -55,6 +55,7 @@ struct NextPod {
   std::optional<Bytes> own_volume_max;
   bool may_be_larger = false;  ///< The pod is not known, so any size that we name could shrink it.
   bool may_hide_containers = false;  ///< Its spec is not known, so others may have files there.
+  bool asks_by_label = false;        ///< So its platform may not pass annotations on.
   bool is_job = false;
 };
 

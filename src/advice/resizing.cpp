@@ -11,10 +11,11 @@ namespace shm_injector::advice {
 namespace {
 
 Step annotate_with(const std::string& size, const NextPod& next) {
-  const auto text = std::format("Set the annotation {}: {}", keys::kSize, size);
+  const auto* kind = next.asks_by_label && next.notebook.empty() ? "label" : "annotation";
+  const auto text = std::format("Set the {} {}: {}", kind, keys::kSize, size);
   if (next.notebook.empty()) {
     return {.text = std::format("{} in {}. {}", text, next.recreation.edit, next.recreation.how),
-            .lines = {"metadata:", std::format("  annotations: {{{}: {}}}", keys::kSize, size)}};
+            .lines = {"metadata:", std::format("  {}s: {{{}: {}}}", kind, keys::kSize, size)}};
   }
   // The annotation alone does not restart a notebook.
   return {.text = std::format("{} on the Notebook. {}", text, next.recreation.how),

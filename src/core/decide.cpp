@@ -112,6 +112,10 @@ class VolumePlanner {
     if (sizing_.from_annotation) return work_out_again(volume, sized_by);
 
     const bool is_ours = made_by == MadeBy::kWebhook;
+    const bool was_set_by_author =
+        sized_by == SizedBy::kAuthor ||
+        (!is_ours && sized_by != SizedBy::kNobody && sized_by != SizedBy::kOurCap);
+    if (was_set_by_author && may_raise()) return raise(volume, sized_by);
     switch (sized_by) {
       case SizedBy::kNobody:
       case SizedBy::kOurCap: return cap(volume);
@@ -119,6 +123,31 @@ class VolumePlanner {
       case SizedBy::kOurAddition:
         return is_ours ? work_out_again(volume, sized_by) : leave_authors_size(volume);
       case SizedBy::kOurResize: return is_ours ? work_out_again(volume, sized_by) : cap(volume);
+    }
+  }
+
+  /// A Notebook's Pod cannot tell a hard-coded size from one that the Notebook has asked for.
+  [[nodiscard]] bool may_raise() const {
+    return rules_.existing == Existing::kRaise && workload_.kind == WorkloadKind::kPod &&
+           !is_notebook_pod(workload_);
+  }
+
+  void raise(const Volume& volume, SizedBy sized_by) {
+    Sizing sizing = sizing_;
+    if (sizing.is_held && volume.size_limit > joblib::kThreshold) {
+      Rules unheld = rules_;  // joblib is in this volume already.
+      unheld.joblib_temp_folder = false;
+      sizing = work_out_size(workload_, main_, unheld);
+    }
+    if (sizing.size > volume.size_limit) {
+      resize(volume, Verb::kResized, sizing.size,
+             sizing.sentence + ", as the setting existing is raise");
+    } else if (sized_by != SizedBy::kOurResize) {
+      leave_authors_size(volume);
+    } else if (limit_ && volume.size_limit > size_ceiling(*limit_)) {
+      resize(volume, Verb::kResized, size_ceiling(*limit_), ceiling_sentence());
+    } else {
+      conclude(Reason::kUpToDate, "the size was raised already");
     }
   }
 

@@ -33,8 +33,8 @@ bool is_opted_out(const Workload& workload) {
          reads_as(workload.annotation(keys::kInject).value_or(""), "false");
 }
 
-std::optional<std::string_view> size_annotation(const Workload& workload) {
-  const auto size = workload.annotation(keys::kSize);
+std::optional<std::string_view> current_size_request(const Workload& workload) {
+  const auto size = workload.size_request();
   if (!size || !is_notebook_pod(workload)) return size;
   // `applied` was copied on the same day, so the spec has moved on if it no longer fits.
   const auto applied = Applied::of(workload);
@@ -47,12 +47,12 @@ std::string_view inheritance_of(const Workload& notebook) {
   // We never patch a notebook that is opted out, and a Pod can tell when `applied` is out of date.
   if (notebook.annotation(keys::kApplied)) return kInheritsNothing;
   if (is_opted_out(notebook)) return kInheritsOptOut;
-  return notebook.annotation(keys::kSize) ? kInheritsSize : kInheritsNothing;
+  return notebook.size_request() ? kInheritsSize : kInheritsNothing;
 }
 
 std::string_view needed_note(const Workload& notebook, std::string_view inheritance) {
   if (is_opted_out(notebook)) return inheritance == kInheritsOptOut ? "" : kNoteOff;
-  const bool lost_size = inheritance == kInheritsSize && !notebook.annotation(keys::kSize);
+  const bool lost_size = inheritance == kInheritsSize && !notebook.size_request();
   return inheritance == kInheritsOptOut || lost_size ? kNoteOn : "";
 }
 

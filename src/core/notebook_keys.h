@@ -13,8 +13,8 @@ namespace shm_injector {
 /// The opt-out that holds for the workload, which on a Notebook's Pod a note overrules.
 bool is_opted_out(const Workload& workload);
 
-/// The size annotation, unless this is a Notebook's Pod and the annotation is out of date.
-std::optional<std::string_view> size_annotation(const Workload& workload);
+/// The size request, unless this is a Notebook's Pod and the request is out of date.
+std::optional<std::string_view> current_size_request(const Workload& workload);
 
 bool is_notebook_pod(const Workload& workload);
 

@@ -42,8 +42,8 @@ bool changes_the_decision(const Workload& before, const Workload& after, const C
 
 void warn_of_new_annotation(const Workload& before, const Workload& after, const Container& main,
                             const Rules& rules, Decision& decision) {
-  const auto annotation = after.annotation(keys::kSize);
-  if (!annotation || annotation == before.annotation(keys::kSize)) return;
+  const auto annotation = after.size_request();
+  if (!annotation || annotation == before.size_request()) return;
   const Sizing sizing = work_out_size(after, main, rules);
   decision.warnings.push_back(sizing.annotation_fault
                                   ? *sizing.annotation_fault + "; /dev/shm is left as it is"

@@ -54,8 +54,7 @@ bool mounts_memory_at_shm(const Workload& workload) {
 }  // namespace
 
 bool asks_for_volume(const Workload& workload) {
-  return reads_as(workload.label(keys::kWorkload).value_or(""), "ml") ||
-         workload.annotation(keys::kSize);
+  return reads_as(workload.label(keys::kWorkload).value_or(""), "ml") || workload.size_request();
 }
 
 Match find_match(const Workload& workload, const Rules& rules) {

@@ -66,7 +66,7 @@ Sizing derive(const Workload& workload, const Container& main, const Rules& rule
 
 Sizing work_out_size(const Workload& workload, const Container& main, const Rules& rules) {
   const auto limit = workload.memory_limit_of(main);
-  const auto annotation = size_annotation(workload);
+  const auto annotation = current_size_request(workload);
   const auto asked =
       annotation.transform([&](auto text) { return parse_size_annotation(text, limit); });
   const auto our_annotation = [&] {

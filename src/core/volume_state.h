@@ -16,7 +16,7 @@ enum class SizedBy : std::uint8_t {
   kAuthor,
   kOurAddition,  ///< We gave it that size when we added it.
   kOurCap,
-  kOurResize,  ///< We set it as the size annotation asked.
+  kOurResize,  ///< We set it as the workload asked, or raised it.
 };
 
 inline SizedBy who_sized(const Volume& volume, const std::optional<Applied>& applied) {

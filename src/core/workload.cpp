@@ -32,6 +32,10 @@ std::optional<std::string_view> Workload::annotation(std::string_view key) const
   return lookup(annotations, key);
 }
 
+std::optional<std::string_view> Workload::size_request() const {
+  return annotation(keys::kSize).or_else([&] { return label(keys::kSize); });
+}
+
 const Volume* Workload::find_volume(std::string_view name) const {
   const auto found = std::ranges::find(volumes, name, &Volume::name);
   return found == volumes.end() ? nullptr : &*found;

@@ -65,6 +65,7 @@ def required(key, *values):
     return {"affinity": {"nodeAffinity": affinity}}
 
 
+SIZE_LABELS = ["3Gi", "1.5Gi", "600M", "8g", "lots", ""]
 RARE_LABELS = [
     {"shm-injector.io/inject": "False"},
     {"team": "vision"},
@@ -182,6 +183,7 @@ class RandomPod:
 
     def volume(self, name):
         empty_dirs = [{}, {"medium": "Memory"}, {"medium": "Memory", "sizeLimit": "4Gi"}]
+        empty_dirs.append({"medium": "Memory", "sizeLimit": self.pick(["256M", "1Gi", "2Gi"])})
         return {"name": name, "emptyDir": self.pick(empty_dirs)}
 
     def pod(self):
@@ -191,6 +193,7 @@ class RandomPod:
         if self.one_in(2):
             labels |= labels_of(self.pick(self.pick(DATA["platforms"])["labels"]))
         asked = self.rarely([{"shm-injector.io/size": size} for size in ASKED], 5)
+        labels |= self.rarely([{"shm-injector.io/size": size} for size in SIZE_LABELS], 8)
         volumes = [self.volume(name) for name in VOLUMES if self.one_in(4 if len(name) < 5 else 15)]
         init, *names = self.random.sample(NAMES, 1 + self.pick([1, 1, 2, 3, 4]))
         spec = {
@@ -209,4 +212,8 @@ class RandomPod:
         pod = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
         if self.one_in(4):
             self.give_our_volume(pod)
+        elif volumes and self.one_in(4):
+            first = spec["containers"][0]
+            mounts = [m for m in first.get("volumeMounts", []) if "shm" not in m["mountPath"]]
+            first["volumeMounts"] = [*mounts, {"name": volumes[0]["name"], "mountPath": "/dev/shm"}]
         return pod

@@ -9,8 +9,8 @@ admissionregistration.k8s.io/v1beta1
 {{- end -}}
 
 {{/*
-The variables of the fallback policy. They follow the webhook's decision for our own volume, and
-docs/behaviour.md, step by step. Wherever CEL cannot be sure of that decision, the pod is left alone.
+The variables of the fallback policy. They follow the webhook's decision for our own volume and for
+`existing: raise`, and docs/behaviour.md, step by step. Wherever CEL cannot be sure of that decision, the pod is left alone.
 */}}
 {{- define "shm-injector.fallback.variables" -}}
 {{- $data := .Files.Get "platforms.json" | fromJson -}}
@@ -54,6 +54,8 @@ docs/behaviour.md, step by step. Wherever CEL cannot be sure of that decision, t
       volume.name == 'shm-injector' && volume.?emptyDir.?medium.orValue('') == 'Memory') == [true]
 
 {{- /* Whether it is ML. */}}
+- name: isAsked
+  expression: "[variables.annotations, variables.labels].exists(keys, 'shm-injector.io/size' in keys)"
 - name: platforms
   expression: >-
     [
@@ -97,7 +99,7 @@ docs/behaviour.md, step by step. Wherever CEL cannot be sure of that decision, t
 - name: isMl
   expression: >-
     variables.labels[?'shm-injector.io/workload'].orValue('').lowerAscii() == 'ml'
-    || 'shm-injector.io/size' in variables.annotations
+    || variables.isAsked
     || variables.level == 'all' || {{ get $config "match.all" }}
     || variables.platforms.exists(name, name in {{ get $config "match.presets" }})
     || (variables.level == 'auto' || {{ get $config "match.auto" }}) && variables.matchesAtAuto
@@ -196,11 +198,9 @@ docs/behaviour.md, step by step. Wherever CEL cannot be sure of that decision, t
       ? {{ include "shm-injector.cel.share" (list "variables.limit" (get $config "size.percent")) }}
       : [variables.fallback, variables.perAccelerator * variables.accelerators[variables.main],
         {{ include "shm-injector.cel.share" (list "variables.memoryRequest" (get $config "size.percent")) }}].max()].max()
-- name: isAsked
-  expression: "'shm-injector.io/size' in variables.annotations"
 - name: asked
   expression: >-
-    [variables.annotations['shm-injector.io/size']].map(text,
+    [string(variables.annotations[?'shm-injector.io/size'].orValue(variables.labels[?'shm-injector.io/size'].orValue('')))].map(text,
       text.matches('^(100|[1-9][0-9]?)%$')
         ? {{ include "shm-injector.cel.share" (list "variables.limit" "(int(text.replace('%', '')) * 10000)") }}
       : text.matches('^[0-9]{1,6}([.][0-9]{1,3})?[MG]i?$')
@@ -218,12 +218,20 @@ docs/behaviour.md, step by step. Wherever CEL cannot be sure of that decision, t
   expression: "variables.isHeld ? 1907 * 1048576 : variables.unheld"
 
 {{- /* The size that the volume ends with, or zero to leave the pod alone. */}}
-- name: presentBytes
-  expression: >-
-    !variables.hasOurVolume ? 0
-      : {{ include "shm-injector.cel.bytes" "variables.namesakes[0].emptyDir.?sizeLimit.orValue('0')" | indent 8 | trim }}
 - name: applied
   expression: variables.annotations[?'shm-injector.io/applied'].orValue('')
+- name: isRaising
+  expression: >-
+    {{ $config.existing }} == 'raise' && !variables.isAsked && !('notebook-name' in variables.labels)
+    && size(variables.namesakes) == 0 && variables.applied.matches('^$|^resized ')
+    && variables.shmVolumes[variables.main] in variables.memoryEmptyDirs
+- name: volumeName
+  expression: "variables.isRaising ? string(variables.shmVolumes[variables.main]) : 'shm-injector'"
+- name: presentBytes
+  expression: >-
+    !variables.hasOurVolume && !variables.isRaising ? 0
+      : [variables.volumes.filter(volume, volume.name == variables.volumeName)[0].emptyDir.?sizeLimit.orValue('0')].map(text,
+        {{- include "shm-injector.cel.bytes" "text" | nindent 8 }})[0]
 - name: mayAddVolume
   expression: >-
     !('shm-injector.io/applied' in variables.annotations) && size(variables.namesakes) == 0
@@ -236,13 +244,16 @@ docs/behaviour.md, step by step. Wherever CEL cannot be sure of that decision, t
 {{- /* A volume cannot be taken away again, so it does not go under the 64Mi that the pod would have without it. */}}
 - name: bytes
   expression: >-
-    !variables.hasOurVolume
+    variables.isRaising
+      ? [variables.presentBytes > 2000000000 ? variables.unheld : variables.wanted].map(raised,
+        variables.presentBytes > 0 && raised > variables.presentBytes ? raised : 0)[0]
+    : !variables.hasOurVolume
       ? (variables.mayAddVolume && (variables.isAsked || variables.wanted > 67108864) ? variables.wanted : 0)
     : variables.presentBytes == 0 ? 0
     : 'notebook-name' in variables.labels
-      ? (variables.presentBytes > 2000000000 && false in variables.isFolderSafe ? 0 : [variables.presentBytes, variables.ceiling].min())
+      ? (variables.presentBytes > 1907 * 1048576 && false in variables.isFolderSafe ? 0 : [variables.presentBytes, variables.ceiling].min())
     : !variables.applied.matches('^(added shm-injector [0-9]{1,9}[MG]i)?$') ? 0
-    : !variables.isOurSize ? (variables.isAsked ? 0 : variables.presentBytes)
+    : !variables.isOurSize ? (variables.isAsked || {{ $config.existing }} == 'raise' ? 0 : variables.presentBytes)
     : variables.isAsked ? variables.wanted
     : [[variables.wanted, 67108864].max(), variables.ceiling].min()
 - name: mayPatch

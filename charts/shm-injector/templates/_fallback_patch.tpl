@@ -14,7 +14,8 @@ pod, so each change is only what is still missing.
 - name: ownAnnotations
   expression: >-
     variables.bytes == variables.presentBytes ? {} : {
-      'shm-injector.io/applied': 'added shm-injector ' + variables.size, 'shm-injector.io/fallback': 'true',
+      'shm-injector.io/applied': (variables.isRaising ? 'resized ' : 'added ') + variables.volumeName + ' ' + variables.size,
+      'shm-injector.io/fallback': 'true',
       'shm-injector.io/reason': 'sized by the fallback policy, as no replica of the webhook was ready'}
 {{- $excludes := "'backup.velero.io/backup-volumes-excludes'" }}
 - name: adminsAnnotations
@@ -38,7 +39,8 @@ pod, so each change is only what is still missing.
 - name: joblibUsers
   expression: >-
     variables.bytes <= 2000000000 ? [] : variables.shmVolumes.transformList(i, name,
-      name in ['', 'shm-injector'] && variables.lacksVariable[i] && variables.isFolderSafe[i], i)
+      (variables.isRaising ? name == variables.volumeName && variables.presentBytes <= 2000000000 : name in ['', 'shm-injector'])
+      && variables.lacksVariable[i] && variables.isFolderSafe[i], i)
 
 - name: containerPaths
   expression: >-
@@ -50,19 +52,19 @@ pod, so each change is only what is still missing.
 {{- define "shm-injector.fallback.patch" -}}
 !variables.mayPatch ? [] : (
   variables.bytes == variables.presentBytes ? []
-  : variables.hasOurVolume ? variables.volumes.transformList(i, volume, volume.name == 'shm-injector',
+  : variables.presentBytes > 0 ? variables.volumes.transformList(i, volume, volume.name == variables.volumeName,
     JSONPatch{op: 'replace', path: '/spec/volumes/' + string(i) + '/emptyDir/sizeLimit', value: variables.size})
   : (has(object.spec.volumes) ? [] : [JSONPatch{op: 'add', path: '/spec/volumes', value: []}]) +
     [JSONPatch{op: 'add', path: '/spec/volumes/-', value: Object.spec.volumes{name: 'shm-injector',
       emptyDir: Object.spec.volumes.emptyDir{medium: 'Memory', sizeLimit: variables.size}}}])
 + (has(object.metadata.annotations) ? [] : [JSONPatch{op: 'add', path: '/metadata/annotations', value: {}}])
 {{- range list "ownAnnotations" "backupAnnotations" "injectedAnnotations" }}
-+ variables.{{ . }}.transformList(key, text,
++ variables.{{ . }}.transformList(key, text, {{ if ne . "ownAnnotations" }}!variables.isRaising,{{ end }}
   JSONPatch{op: 'add', path: '/metadata/annotations/' + jsonpatch.escapeKey(key), value: text})
 {{- end }}
-+ variables.everyContainer.transformList(i, c, !has(c.volumeMounts),
++ variables.everyContainer.transformList(i, c, !variables.isRaising && !has(c.volumeMounts),
   JSONPatch{op: 'add', path: variables.containerPaths[i] + '/volumeMounts', value: []})
-+ variables.shmVolumes.transformList(i, name, name == '',
++ variables.shmVolumes.transformList(i, name, !variables.isRaising && name == '',
   JSONPatch{op: 'add', path: variables.containerPaths[i] + '/volumeMounts/-',
     value: {'name': 'shm-injector', 'mountPath': '/dev/shm'}})
 + variables.joblibUsers.map(i, !has(variables.everyContainer[i].env),

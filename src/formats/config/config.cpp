@@ -109,7 +109,7 @@ Mode read_mode(const Setting& setting) {
 }
 
 Existing read_existing(const Setting& setting) {
-  return setting.one_of({"cap", "keep"}) == 0 ? Existing::kCap : Existing::kKeep;
+  return static_cast<Existing>(setting.one_of({"cap", "keep", "raise"}));
 }
 
 /// Sets the field of Rules that `path` leads to, from what `read` returns.

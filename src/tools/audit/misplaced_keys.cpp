@@ -54,9 +54,6 @@ std::vector<std::pair<report::WorkloadName, Risk>> find_misplaced_keys(
 std::vector<Risk> find_misplaced_keys(const Pod& pod) {
   const Workload& workload = pod.workload;
   std::vector<Risk> risks;
-  if (workload.label(keys::kSize) && !workload.annotation(keys::kSize)) {
-    risks.push_back(misplaced(keys::kSize, "as a label", move_to_template(keys::kSize)));
-  }
   if (workload.annotation(keys::kWorkload) && !workload.label(keys::kWorkload)) {
     risks.push_back(
         misplaced(keys::kWorkload, "as an annotation", move_to_template(keys::kWorkload)));

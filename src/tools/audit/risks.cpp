@@ -34,7 +34,7 @@ class Inspector {
 
   std::vector<Risk> inspect() && {
     if (volume_ != nullptr && is_safe_at_limit(workload_, main_, *volume_) &&
-        !workload_.annotation(keys::kSize)) {
+        !workload_.size_request()) {
       add("kuberay-at-limit", kNote,
           std::format("{} sized /dev/shm at {}, so filling it brings the OOM killer",
                       supplier_->title, describe_limit(workload_, main_)),
@@ -121,7 +121,13 @@ class Inspector {
       cure(add(code, result, std::format("Volume {} {}", in_quotes(volume_->name), fault), target),
            {.size = SizeChange{.volume = workload_.index_of(*volume_), .size = target}},
            by_webhook);
+      if (size && !is_too_large && !by_webhook)
+        risks_.back().finding.cure.then(offer_to_raise(pod_, rules_, target, webhooks_));
     };
+    // Under `existing: raise`, a pod that is older than the setting still has its author's size.
+    const bool is_authors = decision.reason == Reason::kAuthorSized ||
+                            (rules_.existing == Existing::kRaise && !workload_.size_request() &&
+                             !Applied::of(workload_) && decision.reason == Reason::kResized);
     if (is_too_large && limit_ && !needs_ceiling(workload_, main_, *volume_, rules_)) return;
     if (!size) {
       report("uncapped", kFailed,
@@ -136,9 +142,9 @@ class Inspector {
     } else if (!is_page_aligned(*size)) {
       report("unaligned", kFailed, "is not page-aligned, so filling it gets the pod evicted",
              *size < kMi ? ours : whole_mebibytes(*size));
-    } else if (is_far_below(*size, ours) && decision.reason == Reason::kAuthorSized) {
+    } else if (is_far_below(*size, ours) && is_authors) {
       report("far-below", kNote, "has a hard-coded size far below what the pod would get", ours);
-    } else if (supplier_ != nullptr && size < ours && decision.reason == Reason::kAuthorSized) {
+    } else if (supplier_ != nullptr && size < ours && is_authors) {
       report("platform-sized", kNote,
              std::format("is {}'s own, of {}{}", supplier_->title, describe_size(*size),
                          limit_ ? " against " + describe_limit(workload_, main_) : ""),
@@ -247,6 +253,22 @@ class Inspector {
 };
 
 }  // namespace
+
+advice::Step offer_to_raise(const Pod& pod, Rules rules, Bytes least,
+                            const advice::Webhooks& webhooks) {
+  // With `keep`, the setting would also begin to cap volumes that the admin wants left alone.
+  if (rules.existing != Existing::kCap || pod.workload.size_request() ||
+      !webhooks.coverage(pod).is_attainable()) {
+    return {};
+  }
+  rules.existing = Existing::kRaise;
+  const Decision raised = decide(advice::successor_of(pod, webhooks.snapshot()), rules);
+  if (raised.reason != Reason::kResized || raised.size < least) return {};
+  return {.text = std::format("If the size is not yours to change, the admin can set existing: "
+                              "raise, and new pods that the webhook covers then get {}.",
+                              format_quantity(*raised.size)),
+          .values = {webhooks.setting(pod, "existing", "raise")}};
+}
 
 std::vector<Risk> find_risks(const Pod& pod, const Rules& rules, const advice::Webhooks& webhooks,
                              const Kubectl& kubectl) {

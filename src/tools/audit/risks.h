@@ -32,6 +32,11 @@ std::vector<Risk> find_risks(const Pod& pod, const Rules& rules, const advice::W
 std::optional<Risk> find_trouble(const Pod& pod, const Rules& rules,
                                  const advice::Webhooks& webhooks, const Kubectl& kubectl);
 
+/// The setting `existing: raise` as a second cure, if it would give the pod's successor at least
+/// this size. Otherwise its text is empty.
+advice::Step offer_to_raise(const Pod& pod, Rules rules, Bytes least,
+                            const advice::Webhooks& webhooks);
+
 /// Adds the command that makes these changes in the pod's template, or with none only restarts the
 /// pods. There is a command only where their owner replaces them safely.
 advice::Step with_rollout(advice::Step step, const Pod& pod, Changes changes,

@@ -35,6 +35,8 @@ std::optional<Risk> find_trouble(const Pod& pod, const Rules& rules,
   for (const auto& step : assessment.steps) cure.then(step);
   if (assessment.steps.at(0).remedy == advice::kRecreatePod)
     cure = with_rollout(cure, pod, {}, next.recreation, webhooks.snapshot());
+  if (condition == advice::Condition::kBelowArguments)
+    cure.then(offer_to_raise(pod, rules, assessment.size, webhooks));
   return risk;
 }
 

@@ -43,6 +43,7 @@ Node as_pod(const PodTemplate& pods) {
 /// The fields whose values a size follows.
 std::vector<const Field*> size_fields(const Node& pod) {
   std::vector<const Field*> fields = {pod["metadata"]["annotations"].find(keys::kSize)};
+  if (fields.front() == nullptr) fields = {pod["metadata"]["labels"].find(keys::kSize)};
   const auto add_resources = [&](const Node& holder) {
     for (const char* list : {"limits", "requests"}) {
       for (const Field& field : holder["resources"][list].fields) {

@@ -98,7 +98,7 @@ std::optional<Obstacle> find_obstacle(const PodTemplate& pods, const TemplateRea
   }
   if (const Preset* supplier = find_supplier(pods); supplier != nullptr &&
                                                     decision.reason == Reason::kAdded &&
-                                                    !reading.workload.annotation(keys::kSize)) {
+                                                    !reading.workload.size_request()) {
     return {
         {"controller-supplied", supplier->title + " mounts a /dev/shm of its own in these pods"}};
   }

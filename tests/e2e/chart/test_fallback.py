@@ -27,6 +27,7 @@ TEXTS = {
 CONFIGS = {
     "the defaults": {},
     "every setting": {
+        "existing": "raise",
         "size": {
             "percent": 33.33339,
             "fallback": "1.2Gi",
@@ -68,6 +69,7 @@ CONFIGS = {
             },
             {
                 "names": ["blue-*"],
+                "existing": "raise",
                 "size": {"min": "5Gi", "max": None},
                 "match": {"all": True, "selectors": [{"matchLabels": {"team": "vision"}}]},
                 "exclude": None,
@@ -141,6 +143,29 @@ def test_it_acts_only_while_no_replica_is_ready_and_audit_can_tell(policy_cluste
 
         standby.set_ready_replicas(1)
         assert shm_sizes(try_pod(policy_cluster, namespace).json) == {"train": None}
+
+
+def test_it_obeys_the_size_label_and_raises_a_hard_coded_size(policy_cluster, tmp_path):
+    def hard_coded(size, **fields):
+        mounts = [{"name": "dshm", "mountPath": "/dev/shm"}]
+        volumes = [{"name": "dshm", "emptyDir": {"medium": "Memory", "sizeLimit": size}}]
+        return pod(container(limit="128Gi", volumeMounts=mounts, **fields), volumes=volumes)
+
+    size, read_only = "shm-injector.io/size", {"readOnlyRootFilesystem": True}
+    cases = [
+        (pod(labels={size: "3Gi"}), "3Gi"),
+        (pod(labels={size: "3Gi"}, annotations={size: "1Gi"}), "1Gi"),
+        (hard_coded("256M"), "64Gi"),
+        (hard_coded("100Gi"), "100Gi"),
+        (hard_coded("1Gi", securityContext=read_only), "1907Mi"),
+        (hard_coded("2Gi", securityContext=read_only), "64Gi"),
+    ]
+    namespace = policy_cluster.create_namespace(at_level("true"))
+    pods = [(namespace, manifest) for manifest, _ in cases]
+    results = admit_both_ways(policy_cluster, tmp_path, {"existing": "raise"}, pods)
+    for (_, expected), (by_policy, by_webhook) in zip(cases, results, strict=True):
+        assert shm_sizes(by_policy) == {"train": expected}
+        assert shm_of(by_policy) == shm_of(by_webhook)
 
 
 def test_it_cannot_see_the_nodes_so_it_leaves_any_pod_that_mps_could_serve(policy_cluster):

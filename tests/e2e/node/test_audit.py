@@ -8,8 +8,10 @@ from harness.cluster import OPT_IN
 from harness.diagnosis import audit, follow
 from harness.manifests import CASES
 from harness.node import MIB, PATIENCE, Pod, RunningRelease, busybox, ml_pod
-from harness.objects import ML
+from harness.objects import ML, shm_sizes
+from harness.webhook import try_pod
 
+SIZE = "shm-injector.io/size"
 APPS = ["Deployment", "StatefulSet", "DaemonSet"]
 # Pods with the labels that these platforms give them.
 BARE = {
@@ -178,3 +180,24 @@ def test_a_pod_that_was_resized_in_place_is_no_failed_call(cluster, namespace):
         "changed-since",
         [],
     )
+
+
+def test_the_setting_that_it_offers_raises_a_hard_coded_size(cluster, outage, namespace, start_pod):
+    mount = {"name": "dshm", "mountPath": "/dev/shm"}
+    volume = {"name": "dshm", "emptyDir": {"medium": "Memory", "sizeLimit": "96Mi"}}
+    hard_coded = ml_pod(busybox(volumeMounts=[mount]), volumes=[volume])
+    by_label = hard_coded | {"metadata": hard_coded["metadata"] | {"labels": {SIZE: "200Mi"}}}
+
+    def holds_128_mib(manifest):
+        write = "dd if=/dev/zero of=/dev/shm/batch bs=1M count=128 2>/dev/null && echo written"
+        return "written" in start_pod(namespace, manifest).shell(f"{write}; true")
+
+    opt_in(cluster, namespace)
+    eventually(lambda: shm_sizes(try_pod(cluster, namespace).json)["train"], "the label to count")
+    assert not holds_128_mib(hard_coded)
+    (finding,) = findings_in(cluster, namespace).values()
+    assert holds_128_mib(by_label)
+
+    outage.upgrade({}, *(f"--set-json={value}" for value in finding["values"]))
+    outage.wait_for_rollout()
+    assert holds_128_mib(hard_coded)

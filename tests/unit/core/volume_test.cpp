@@ -227,3 +227,43 @@ TEST_CASE("working our volume out again never gives less than no volume would") 
   CHECK(lowered_to("100Mi") == "64Mi");
   CHECK(lowered_to("60Mi") == "27Mi");
 }
+
+TEST_CASE("the size is read from a label too, and the annotation wins") {
+  const Object plain = pod().labelled(keys::kWorkload, "web");
+  CHECK(create(plain.labelled(keys::kSize, "1.5Gi")).object.shm() ==
+        Names{"main=shm-injector:1536Mi"});
+  CHECK(create(with_dshm("1Gi").labelled(keys::kSize, "6g")).object.shm() ==
+        Names{"main=dshm:6Gi"});
+  CHECK(create(plain.labelled(keys::kSize, "1Gi").annotated(keys::kSize, "25%")).object.shm() ==
+        Names{"main=shm-injector:2Gi"});
+  for (const Object& bad : {plain.labelled(keys::kSize, "lots"),
+                            plain.labelled(keys::kSize, "1Gi").annotated(keys::kSize, "lots")}) {
+    const Result result = create(bad);
+    CHECK(result.object.shm() == Names{"main=shm-injector:4Gi"});
+    CHECK_THAT(result.warnings(),
+               ContainsSubstring(R"(shm-injector.io/size "lots" is not a size)"));
+  }
+}
+
+TEST_CASE("existing: raise lifts a hard-coded size to the derived one, and lowers none") {
+  const Rules raising{.existing = Existing::kRaise};
+  const auto shm = [&](const Object& object) { return create(object, raising).object.shm(); };
+  CHECK(create(with_dshm("256M")).reason() == "author-sized");
+  CHECK(shm(with_dshm("256M")) == Names{"main=dshm:4Gi"});
+  CHECK(create(with_dshm("6Gi"), raising).reason() == "author-sized");
+  CHECK(create(with_dshm("16Gi"), raising).reason() == "author-sized");
+  CHECK(shm(with_dshm("")) == Names{"main=dshm:8128Mi"});
+  CHECK(shm(with_dshm("2Gi").annotated(keys::kSize, "1Gi")) == Names{"main=dshm:1Gi"});
+  CHECK(shm(with_dshm("1Gi").labelled("notebook-name", "lab")) == Names{"main=dshm:1Gi"});
+  CHECK(create(with_dshm("1Gi"), {.size = {.max = 3 * kGi}, .existing = Existing::kRaise})
+            .object.shm() == Names{"main=dshm:3Gi"});
+
+  const Object raised = create(with_dshm("256M"), raising).object;
+  CHECK(raised.annotation(keys::kApplied) == "resized dshm 4Gi");
+  CHECK(create(raised, raising).reason() == "up-to-date");
+  const auto copy_under = [&](const char* limit) {
+    return with_dshm("4Gi", limit).annotated(keys::kApplied, "resized dshm 4Gi");
+  };
+  CHECK(shm(copy_under("6Gi")) == Names{"main=dshm:4Gi"});
+  CHECK(shm(copy_under("2Gi")) == Names{"main=dshm:2008Mi"});
+}

@@ -226,6 +226,22 @@ TEST_CASE("a rollout cures a looping pod of a Deployment, and not of a StatefulS
   CHECK((fix["commands"].empty() && text(fix["advice"]).contains("Delete the pod")));
 }
 
+TEST_CASE("existing: raise is offered where it would cure, and counted on once it is set") {
+  const auto values = [](const std::string& listing) { return first_finding(listing)["values"]; };
+  const Commands raise = {R"(config.existing="raise")"};
+  CHECK(values(pod_yaml(mounted("1Gi"))) == raise);
+  CHECK(values(pod_yaml(mounted("256M"))) == raise);
+  CHECK(values(pod_yaml(mounted("1Gi")) + installation("namespaces: [{names: [team]}]")) ==
+        Commands{R"(config.namespaces[0].existing="raise")"});
+  CHECK(values(pod_yaml(mounted("5000M"))).empty());
+  CHECK(values(pod_yaml(mounted("9Gi"))).empty());
+  CHECK(values(pod_yaml(mounted("1Gi"), "labels: {notebook-name: lab}")).empty());
+
+  const auto older = first_finding(pod_yaml(mounted("1Gi")) + installation("existing: raise"));
+  CHECK((older["code"] == "far-below" && older["size"] == "4Gi" && older["values"].empty()));
+  CHECK_THAT(text(older["advice"]), !ContainsSubstring("sizeLimit"));
+}
+
 TEST_CASE("our keys are found where they do nothing") {
   const std::string size = "{annotations: {shm-injector.io/size: 1Gi}}";
   const auto [object, owner] = GENERATE_COPY(table<std::string, std::string>({
@@ -233,7 +249,8 @@ TEST_CASE("our keys are found where they do nothing") {
        "Namespace"},
       {"kind: CronJob\nspec: {jobTemplate: {metadata: " + size + "}}", "CronJob"},
       {"kind: Job\nmetadata: " + size, "Job"},
-      {"kind: Pod\nmetadata: {name: a, labels: {shm-injector.io/size: 8Gi}}", "Pod"},
+      {"kind: Pod\nmetadata: {name: a, annotations: {shm-injector.io/workload: ml}}", "Pod"},
+      {"kind: Pod\nmetadata: {name: a, labels: {shm-injector.io/size: 8Gi}}", ""},
       {"kind: Job\nmetadata: " + size + "\nspec: {template: {metadata: " + size + "}}", ""},
   }));
   std::string found;

@@ -66,6 +66,12 @@ TEST_CASE("top: the annotation is suggested only where the webhook would obey it
   CHECK(advice_for(second, kGi, installation()).starts_with(edit));
 }
 
+TEST_CASE("top: a pod that asks by label is told to change the label") {
+  const auto asking = with_volume("shm-injector", "1Gi", "8Gi").labelled(keys::kSize, "1Gi");
+  CHECK(advice_for(asking, kGi, installation())
+            .starts_with("Set the label shm-injector.io/size: 4Gi"));
+}
+
 TEST_CASE("top: advice names what bounds the size") {
   const auto ours = with_volume("shm-injector", "1Gi", "8Gi");
   CHECK(advice_for(ours, kGi, installation("size: {max: 1Gi}"))
