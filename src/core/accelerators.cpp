@@ -11,12 +11,12 @@ namespace shm_injector {
 Accelerators accelerators_of(const Container& container, const Rules& rules) {
   using enum Accelerators::Evidence;
   Accelerators most;
-  if (std::ranges::contains(platform_data().placeholders, container.name)) return most;
   const auto consider = [&](std::int64_t count, std::string_view source) {
     if (count > most.count) most = {kNamed, count, source};
   };
+  const bool is_placeholder = std::ranges::contains(platform_data().placeholders, container.name);
   for (const auto& [resource, amount] : container.extended_resources) {
-    if (amount <= most.count) continue;
+    if (is_placeholder || amount <= most.count) continue;
     // Resources that count memory or cores are checked first, because a wide glob such as
     // huawei.com/Ascend* matches those too.
     if (is_accelerator_share(resource)) {

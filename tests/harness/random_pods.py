@@ -10,7 +10,7 @@ DATA = json.loads((CHART / "platforms.json").read_text())
 MEMORY = ["100Mi", "128Mi", "130Mi", "1Gi", "1025Mi", "1.2Gi", "1.5Gi", "12G", "8Gi", "1.5Ti", "0"]
 ASKED = ["2Gi", "1.2Gi", "75%", "100%", "0.1%", "100M", "32Mi", "0.5Mi", "900Gi", "8g", "lots", ""]
 NAMES = ["train", "serve", "logs", "istio-proxy", "supervisor", "agent", "a-adapter", "shipper"]
-NAMES += ["node"]
+NAMES += ["node", *DATA["placeholders"]]
 PATHS = ["/data", "/dev/shm", "/dev/shm/", "/dev//shm", "dev/shm", "/dev/shm/a", "/dev/a/../shm"]
 VOLUMES = ["data", "dshm", "shm-injector", "shm-injector-2"]
 RUNTIME_CLASSES = ["gvisor-gpu", "runsc", "kata-qemu", "nvidia"]
@@ -82,6 +82,7 @@ RARE_ANNOTATIONS = [
     {"shm-injector.io/applied": "added shm-injector 4Gi", "shm-injector.io/fallback": "true"},
     {"io.kubernetes.cri-o.ShmSize": "3Gi"},
     {"gpu-fraction": "0.5"},
+    {f"nvidia.com/container.{name}.gpu-memory.request": "4Gi" for name in NAMES},
     {"notes": "\u00e9" * 131_050},
     {"notes": "a" * 249_000},
     {"example.com/text": "mine"},

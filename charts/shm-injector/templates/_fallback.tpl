@@ -76,7 +76,8 @@ The variables of the fallback policy. They follow the webhook's decision for our
     .map(image, image.split('@')[0].find('^(.*/)?[^:/]*'))
 - name: namedAccelerators
   expression: >-
-    variables.everyContainer.map(c, [c.?resources.?limits.orValue({}), c.?resources.?requests.orValue({})].map(amounts,
+    variables.everyContainer.map(c, c.name in {{ toJson $data.placeholders }} ? 0
+      : [c.?resources.?limits.orValue({}), c.?resources.?requests.orValue({})].map(amounts,
       (amounts.filter(name, name.contains('/')).map(name,
         name.{{ include "shm-injector.cel.matches" $data.accelerators.shares }}
           ? (quantity(amounts[name]).isGreaterThan(quantity('0')) ? 1 : 0)
@@ -136,6 +137,7 @@ The variables of the fallback policy. They follow the webhook's decision for our
     || ['kubernetes.io/config.mirror', 'io.kubernetes.cri-o.ShmSize', 'shm-size.crio.io', 'gpu-fraction', 'gpu-memory',
       'io.katacontainers.config.agent.policy', 'io.katacontainers.config.hypervisor.cc_init_data',
       'io.katacontainers.config.runtime.cc_init_data'].exists(key, key in variables.annotations)
+    || variables.annotations.exists(key, key.startsWith('nvidia.com/container.'))
     || ['prebuilt-workload-name', 'pod-group-name'].map(name, [variables.labels, variables.annotations]
       .exists(keys, 'kueue.x-k8s.io/' + name in keys)) == [true, false]
     || variables.mayLandOnMps

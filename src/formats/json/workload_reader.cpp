@@ -112,7 +112,27 @@ class Reader {
     for (const char* key : {"io.kubernetes.cri-o.ShmSize", "shm-size.crio.io"}) {
       if (const auto size = positive_quantity(annotations[key])) workload_.crio_size = size;
     }
-    // The KAI scheduler and Run:ai give the fraction to the first container, unless one is named.
+    read_gpu_fractions(annotations);
+  }
+
+  /// The KAI scheduler and Run:ai give the fraction to the first container, unless one is named.
+  void read_gpu_fractions(JsonView annotations) {
+    const auto devices = [&] {
+      return positive_quantity(annotations["gpu-fraction-num-devices"]).value_or(1);
+    };
+    constexpr std::string_view kPrefix = "nvidia.com/container.";
+    const auto first = workload_.annotations.lower_bound(kPrefix);
+    if (first != workload_.annotations.end() && first->first.starts_with(kPrefix)) {
+      for (Container& container : workload_.containers) {
+        for (const char* bound : {"request", "limit"}) {
+          const auto key = std::format("{}{}.gpu-memory.{}", kPrefix, container.name, bound);
+          if (workload_.annotation(key) && positive_quantity(annotations[key])) {
+            container.gpu_fractions = devices();
+            return;
+          }
+        }
+      }
+    }
     if (!positive_quantity(annotations["gpu-fraction"]) &&
         !positive_quantity(annotations["gpu-memory"]))
       return;
@@ -121,7 +141,7 @@ class Reader {
       return name.empty() ? !container.is_init : container.name == name;
     });
     if (holder == workload_.containers.end()) return;
-    holder->gpu_fractions = positive_quantity(annotations["gpu-fraction-num-devices"]).value_or(1);
+    holder->gpu_fractions = devices();
   }
 
   void read_placement(JsonView spec) {

@@ -70,6 +70,11 @@ TEST_CASE("a fraction of a GPU is asked for by annotation") {
             two.annotated("gpu-fraction", "0.5").annotated("gpu-fraction-container-name", "b")) ==
         "3Gi");
   CHECK(size_at_auto(two.annotated("gpu-memory", "plenty")) == "no patch");
+  const Object by_name = two.annotated("nvidia.com/container.a.gpu-memory.request", "40G");
+  CHECK(size_at_auto(by_name.annotated("gpu-fraction-num-devices", "2")) == "16Gi");
+  CHECK(size_at_auto(two.annotated("nvidia.com/container.b.gpu-memory.limit", "4Gi")) == "3Gi");
+  CHECK(size_at_auto(two.annotated("nvidia.com/container.c.gpu-memory.limit", "4Gi")) ==
+        "no patch");
 }
 
 TEST_CASE("a pod that only holds a GPU for other pods is not ML") {
@@ -77,6 +82,7 @@ TEST_CASE("a pod that only holds a GPU for other pods is not ML") {
     return pod().containers({container(name, "", requesting("nvidia.com/gpu", 1))});
   };
   CHECK(size_at_auto(holding("resource-reservation")) == "no patch");
+  CHECK(size_at_auto(holding("scaling-pod")) == "no patch");
   CHECK(size_at_auto(holding("train")) == "8Gi");
 }
 
