@@ -56,6 +56,20 @@ bool uses_serving_runtime(const Node& component) {
          });
 }
 
+/// `holder` is the map that has the pod template as a field.
+const Preset* find_supplier(const PodTemplate& pods, const Node& holder) {
+  // KubeRay mounts nothing for a group whose object store is elsewhere.
+  if (holder["rayStartParams"].find("plasma-directory") != nullptr) return nullptr;
+  const bool has_flux_policy = (*pods.object.node)["spec"]["mlPolicy"].find("flux") != nullptr;
+  Workload pod{.labels = pods.controller_labels};
+  for (const Node& each : (*pods.spec)["containers"].items)
+    pod.containers.push_back({each["name"].text});
+  for (const Preset* platform : platforms_of(pod)) {
+    if (platform->shm.always || (has_flux_policy && !platform->shm.volume.empty())) return platform;
+  }
+  return nullptr;
+}
+
 class Finder {
  public:
   std::vector<PodTemplate> find(const Node& document) && {
@@ -144,6 +158,7 @@ class Finder {
   void visit_fields(const Node& node, const ManifestObject& object) {
     for (const auto& field : node.fields) {
       if (field.key == "metadata" || field.key == "status") continue;
+      holder_ = &node;
       within(field.key, [&] { visit_value(field.value, field.line, object); });
     }
   }
@@ -271,11 +286,13 @@ class Finder {
                                                                   : "";
       }
     }
+    found_.back().supplier = find_supplier(found_.back(), holder_ != nullptr ? *holder_ : spec);
     return found_.back();
   }
 
   std::string pointer_;
-  const Node* item_ = nullptr;  ///< The innermost list item that is being visited.
+  const Node* holder_ = nullptr;  ///< The map whose field was entered last.
+  const Node* item_ = nullptr;    ///< The innermost list item that is being visited.
   std::vector<PodTemplate> found_;
 };
 

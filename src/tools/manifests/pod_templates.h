@@ -49,6 +49,7 @@ struct PodTemplate {
   /// Metadata that an author may expect to reach the pods, but which does not.
   const yaml::Node* unused_metadata = nullptr;
   StringMap controller_labels;          ///< Those of the presets' labels that its controller adds.
+  const Preset* supplier = nullptr;     ///< The platform that mounts a /dev/shm of its own there.
   std::shared_ptr<const ArgoPod> argo;  ///< Holds `spec`, if that was put together for Argo.
 
   /// False for an object that lists no containers, such as a SparkApplication.

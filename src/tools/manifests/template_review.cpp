@@ -65,12 +65,14 @@ std::string describe_built_pods(const PodTemplate& pods, const Decision& decisio
                                     : "whichever metadata the controller passes on to its pods");
 }
 
-/// The platform that will mount a volume of its own before the webhook sees the pod.
-const Preset* find_supplier(const PodTemplate& pods) {
-  for (const Preset* platform : platforms_of({.labels = pods.controller_labels})) {
-    if (platform->shm.always) return platform;
-  }
-  return nullptr;
+/// The webhook sees the pod only once the platform has mounted its own volume, and resizes that.
+void mount_suppliers_volume(const Preset& supplier, const Rules& rules, Workload& workload) {
+  const Container* main = find_main_container(workload, rules);
+  if (main == nullptr || main->shm_mount() != nullptr) return;
+  const std::string name = supplier.shm.volume.empty() ? "dshm" : supplier.shm.volume;
+  workload.volumes.push_back({name, VolumeKind::kMemoryEmptyDir});
+  workload.containers.at(static_cast<std::size_t>(main - workload.containers.data()))
+      .mounts.push_back({name, std::string(keys::kShmPath)});
 }
 
 /// Why the decision for this template is not the one that its pods will get.
@@ -96,11 +98,10 @@ std::optional<Obstacle> find_obstacle(const PodTemplate& pods, const TemplateRea
     return {{fault->is_parameter ? kUnresolvedParameter : reason_code(Reason::kUnreadable),
              fault->sentence}};
   }
-  if (const Preset* supplier = find_supplier(pods); supplier != nullptr &&
-                                                    decision.reason == Reason::kAdded &&
-                                                    !reading.workload.size_request()) {
-    return {
-        {"controller-supplied", supplier->title + " mounts a /dev/shm of its own in these pods"}};
+  if (pods.supplier != nullptr && decision.reason == Reason::kAdded &&
+      !reading.workload.size_request()) {
+    return {{"controller-supplied",
+             pods.supplier->title + " mounts a /dev/shm of its own in these pods"}};
   }
   return std::nullopt;
 }
@@ -120,6 +121,8 @@ TemplateReview review_template(const PodTemplate& pods, const ManifestOptions& o
                           : options.policy.rules_for(namespace_name).at(options.level);
 
   TemplateReading reading = read_template(pods, parser);
+  if (pods.supplier != nullptr && actor == Actor::kWebhook && reading.workload.size_request())
+    mount_suppliers_volume(*pods.supplier, rules, reading.workload);
   Decision decision = decide(reading.workload, rules,
                              actor == Actor::kAuthor ? authors_marking(object) : Marking{});
 

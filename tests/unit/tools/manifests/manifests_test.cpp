@@ -46,6 +46,28 @@ std::string openshift_template(const std::string& limit, const std::string& para
                   limit);
 }
 
+TEST_CASE("a platform's own volume is expected only where its controller mounts one") {
+  const auto ray = [](const std::string& group) {
+    return only_workload(
+        "{apiVersion: ray.io/v1, kind: RayCluster, spec: {headGroupSpec: {" + group + "}}}",
+        {.level = Level::kAuto});
+  };
+  CHECK(ray("template: {SPEC}").reason == "controller-supplied");
+  CHECK(ray("rayStartParams: {plasma-directory: /tmp}, template: {SPEC}").reason == "added");
+  const auto asking = ray("template: {metadata: {annotations: {shm-injector.io/size: 3Gi}}, SPEC}");
+  CHECK((asking.reason == "resized" && asking.size == 3 * kGi && asking.companions.empty()));
+
+  const auto runtime = [](const std::string& policy) {
+    return only_workload(
+        "{apiVersion: trainer.kubeflow.org/v1alpha1, kind: TrainingRuntime, spec: {mlPolicy: {" +
+        policy +
+        ": {}}, template: {spec: {replicatedJobs: [{name: node, template: {spec: "
+        "{template: {spec: {containers: [{name: node, image: i}]}}}}}]}}}}");
+  };
+  CHECK(runtime("torch").reason == "added");
+  CHECK(runtime("flux").reason == "controller-supplied");
+}
+
 TEST_CASE("pod templates are found by their shape") {
   const auto [text, kind, pointer] = GENERATE(table<const char*, const char*, const char*>({
       {"{kind: Pod, SPEC}", "Pod", "/spec"},
