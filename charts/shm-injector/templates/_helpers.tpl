@@ -128,6 +128,14 @@ so that the replicas can start even under failurePolicy Fail.
 {{- set $selector "matchExpressions" (append ($selector.matchExpressions | default list) $excluded) | toYaml -}}
 {{- end -}}
 
+{{/*
+The annotation that has Helm print the log of a failed hook. It crashes Flux's helm-controller, which
+gives Helm's library nowhere to print. Only a release of the helm command itself knows its commit.
+*/}}
+{{- define "shm-injector.printsLog" -}}
+{{- if .Capabilities.HelmVersion.GitCommit }}helm.sh/hook-output-log-policy: hook-failed{{ end -}}
+{{- end -}}
+
 {{- define "shm-injector.hasRole" -}}
 {{- if or (eq .Values.certificates.mode "selfManaged") .Values.installCheck.enabled }}true{{ end -}}
 {{- end -}}

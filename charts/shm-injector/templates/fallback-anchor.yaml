@@ -2,11 +2,13 @@
 Once no bound policy takes a Deployment as its parameter, an API server stops watching Deployments,
 and does not start again until it is restarted (kubernetes/kubernetes#130887). A fallback that was
 removed and installed again would then never act. This policy matches nothing, and Helm leaves it.
+Argo CD heeds Helm's annotation when it deletes an application, but not when it prunes.
 */ -}}
 {{- if .Values.fallback.enabled }}
 {{- $name := printf "%s-anchor.%s.%s" (include "shm-injector.clusterName" .) .Release.Name .Release.Namespace }}
 {{- $metadata := dict "root" . "labels" (dict "app.kubernetes.io/component" "anchor")
-  "annotations" (dict "helm.sh/resource-policy" "keep") -}}
+  "annotations" (dict "helm.sh/resource-policy" "keep"
+    "argocd.argoproj.io/sync-options" "Prune=false" "argocd.argoproj.io/compare-options" "IgnoreExtraneous") -}}
 apiVersion: {{ include "shm-injector.fallback.apiVersion" . }}
 kind: MutatingAdmissionPolicy
 metadata:

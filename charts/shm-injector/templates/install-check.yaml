@@ -13,7 +13,7 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   {{- include "shm-injector.metadata" (dict "root" . "part" "install-check" "name" $name
-    "annotations" (merge (dict "helm.sh/hook-weight" "0" "helm.sh/hook-output-log-policy" "hook-failed") $hook)) | nindent 2 }}
+    "annotations" (merge (dict "helm.sh/hook-weight" "0") (include "shm-injector.printsLog" . | fromYaml) $hook)) | nindent 2 }}
 spec:
   backoffLimit: 0
   # For a pod that never starts, since Argo CD would wait for it without end.

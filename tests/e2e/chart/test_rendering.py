@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -209,6 +210,29 @@ def test_nothing_but_pods_is_selected_by_the_label_that_argo_cd_rewrites():
         wanted = monitor["spec"]["selector"]["matchLabels"].items()
         found = [each["name"] for each in services if wanted <= each["labels"].items()]
         assert found == [monitor["metadata"]["name"]]
+
+
+@both_helms
+def test_only_the_helm_command_is_asked_to_print_a_log_since_that_crashes_flux(helm, tmp_path):
+    as_in_flux = shutil.copytree(CHART, tmp_path / "chart")
+    helpers = as_in_flux / "templates/_helpers.tpl"
+    helpers.write_text(helpers.read_text().replace(".Capabilities.HelmVersion.GitCommit", '""'))
+    operator = "--api-versions=nvidia.com/v1/ClusterPolicy"
+    assert "hook-output-log-policy" in template({}, operator, helm=helm).stdout
+    assert "hook-output-log-policy" not in str(render({}, operator, helm=helm, chart=as_in_flux))
+
+
+def test_neither_helm_nor_argo_cd_removes_the_anchor():
+    served = "--api-versions=admissionregistration.k8s.io/v1/MutatingAdmissionPolicy"
+    anchors = render(
+        {"fallback": {"enabled": True}}, served, "--show-only=templates/fallback-anchor.yaml"
+    )
+    kept = {
+        "helm.sh/resource-policy": "keep",
+        "argocd.argoproj.io/sync-options": "Prune=false",
+        "argocd.argoproj.io/compare-options": "IgnoreExtraneous",
+    }
+    assert [each["metadata"]["annotations"] for each in anchors] == [kept, kept]
 
 
 def test_the_replicas_stay_out_of_istio_unless_asked():
