@@ -155,7 +155,7 @@ NextPod next_pod_of(const Pod& pod, const Container& container, const Webhooks& 
     next.size_source = SizeSource::kPlacement;
   const Volume* volume = workload.memory_volume_of(container);
   if (rules.joblib_temp_folder && !container.env.contains(variables::kJoblibFolder) &&
-      (volume == nullptr || volume->size_limit <= joblib::kThreshold)) {
+      (volume == nullptr || (volume->size_limit && volume->size_limit <= joblib::kThreshold))) {
     next.joblib_folder = joblib::find_folder(workload, container).value_or("");
   }
 

@@ -19,9 +19,10 @@ Step annotate_with(const std::string& size, const NextPod& next) {
   }
   // The annotation alone does not restart a notebook.
   return {.text = std::format("{} on the Notebook. {}", text, next.recreation.how),
-          .commands = {std::format("{} -n {} annotate notebook {} {}={} --overwrite",
+          .commands = {std::format("{} -n {} annotate {} {}={} --overwrite",
                                    next.kubectl.shell_prefix(), shell_word(next.namespace_name),
-                                   shell_word(next.notebook), keys::kSize, size)}};
+                                   shell_word("notebook.kubeflow.org/" + next.notebook),
+                                   keys::kSize, size)}};
 }
 
 /// For a volume that the pod's author writes.

@@ -137,7 +137,7 @@ class Printer {
   void print_findings(const std::vector<Finding>& findings) {
     const auto key_of = [](const Finding& each) {
       return std::tie(each.code, each.result, each.sentence, each.workloads, each.cure.text,
-                      each.cure.lines, each.cure.commands);
+                      each.cure.values, each.cure.lines, each.cure.commands);
     };
     std::map<decltype(key_of(findings.front())), std::vector<std::string>> subjects;
     for (const Finding& finding : findings) {

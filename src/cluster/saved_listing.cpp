@@ -57,6 +57,10 @@ Snapshot ListingReader::finish() && {
   if (!snapshot_.registrations) {
     snapshot_.caveats.emplace_back("The listing has no MutatingWebhookConfigurations.");
   }
+  if (bare_pods_ > 0) {
+    snapshot_.unread.emplace_back(std::format("{} of the pods", bare_pods_),
+                                  std::format("they have no containers; {}", kHowToSave));
+  }
   if (!only_namespace_.empty()) drop_other_namespaces();
   return std::move(snapshot_);
 }
@@ -134,7 +138,13 @@ void ListingReader::take_object(JsonView object) {
       throw ShapeError("a Pod has no name; for manifests, use explain");
     }
     has_pod_ = true;
+    if (object["spec"]["containers"].item_count() == 0) ++bare_pods_;
   } else if (kind.ends_with("List")) {
+    // Go writes an empty list as null.
+    bool is_empty = false;
+    object.for_each_field(
+        [&](auto key, JsonView items) { is_empty |= key == "items" && !items.present(); });
+    if (!is_empty) throw ShapeError(std::format("the {} has no list of items", printable(kind)));
     has_list_ = true;
   } else if (kind != "Namespace" && kind != "MutatingWebhookConfiguration") {
     other_kind_ = printable(kind);

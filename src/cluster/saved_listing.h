@@ -42,6 +42,7 @@ class ListingReader {
   JsonParser parser_;
   Snapshot snapshot_;
   bool has_pod_ = false;
+  std::size_t bare_pods_ = 0;  ///< Those that a filter has robbed of their spec.
   bool has_list_ = false;
   std::string other_kind_;
 };

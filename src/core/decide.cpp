@@ -115,7 +115,7 @@ class VolumePlanner {
     const bool was_set_by_author =
         sized_by == SizedBy::kAuthor ||
         (!is_ours && sized_by != SizedBy::kNobody && sized_by != SizedBy::kOurCap);
-    if (was_set_by_author && may_raise()) return raise(volume, sized_by);
+    if (was_set_by_author && may_raise(volume)) return raise(volume, sized_by);
     switch (sized_by) {
       case SizedBy::kNobody:
       case SizedBy::kOurCap: return cap(volume);
@@ -126,10 +126,11 @@ class VolumePlanner {
     }
   }
 
-  /// A Notebook's Pod cannot tell a hard-coded size from one that the Notebook has asked for.
-  [[nodiscard]] bool may_raise() const {
+  /// A Notebook's Pod cannot tell a hard-coded size from one that the Notebook has asked for. The
+  /// size of a volume that also backs another path was not chosen for /dev/shm alone.
+  [[nodiscard]] bool may_raise(const Volume& volume) const {
     return rules_.existing == Existing::kRaise && workload_.kind == WorkloadKind::kPod &&
-           !is_notebook_pod(workload_);
+           !is_notebook_pod(workload_) && find_other_use(volume) == nullptr;
   }
 
   void raise(const Volume& volume, SizedBy sized_by) {

@@ -227,6 +227,8 @@ The variables of the fallback policy. They follow the webhook's decision for our
     {{ $config.existing }} == 'raise' && !variables.isAsked && !('notebook-name' in variables.labels)
     && size(variables.namesakes) == 0 && variables.applied.matches('^$|^resized ')
     && variables.shmVolumes[variables.main] in variables.memoryEmptyDirs
+    && object.spec.containers[variables.main].volumeMounts.all(mount,
+      mount.name != variables.shmVolumes[variables.main] || mount.mountPath in ['/dev/shm', '/dev/shm/'])
 - name: volumeName
   expression: "variables.isRaising ? string(variables.shmVolumes[variables.main]) : 'shm-injector'"
 - name: presentBytes

@@ -27,6 +27,7 @@ std::string move_to_template(std::string_view key) {
 std::vector<std::pair<report::WorkloadName, Risk>> find_misplaced_keys(
     const cluster::Snapshot& snapshot) {
   std::vector<std::pair<report::WorkloadName, Risk>> findings;
+  findings.reserve(snapshot.stranded_keys.size());
   for (const auto& [namespace_name, holder, key] : snapshot.stranded_keys) {
     findings.emplace_back(
         report::WorkloadName{namespace_name, holder},

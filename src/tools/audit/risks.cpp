@@ -124,10 +124,10 @@ class Inspector {
       if (size && !is_too_large && !by_webhook)
         risks_.back().finding.cure.then(offer_to_raise(pod_, rules_, target, webhooks_));
     };
-    // Under `existing: raise`, a pod that is older than the setting still has its author's size.
-    const bool is_authors = decision.reason == Reason::kAuthorSized ||
-                            (rules_.existing == Existing::kRaise && !workload_.size_request() &&
-                             !Applied::of(workload_) && decision.reason == Reason::kResized);
+    // A pod that is older than its request, or than `existing: raise`, has its author's size too.
+    const bool is_authors =
+        decision.reason == Reason::kAuthorSized ||
+        (decision.reason == Reason::kResized && volume_ != workload_.our_volume());
     if (is_too_large && limit_ && !needs_ceiling(workload_, main_, *volume_, rules_)) return;
     if (!size) {
       report("uncapped", kFailed,
@@ -224,20 +224,22 @@ class Inspector {
     next.size_source = risk.cure_needs_webhook ? SizeSource::kAnnotation
                        : changes.volume        ? SizeSource::kNewVolume
                                                : SizeSource::kSizeLimit;
-    if (!changes.volume && !changes.mounts.empty()) {
-      step.then(
-          {std::format("Mount the volume at /dev/shm in each container, in {}.", recreation.edit)});
-    }
-    step.then(changes.volume || changes.size ? step_to_resize(*risk.size, next)
-                                             : advice::Step{recreation.how});
-    if (risk.cure_needs_webhook) return;
     // Such containers are often injected, and a patch for a template must not name those.
     std::erase_if(changes.mounts, [&](const MountAddition& mount) {
       const Container& container = workload_.containers[mount.container];
       return &container != &main_ && !works_beside_main(container);
     });
     joblib::add_variables(workload_, main_, rules_, changes);
-    step = with_rollout(step, pod_, std::move(changes), recreation, snapshot);
+    if (!changes.volume && !changes.mounts.empty()) {
+      step.then(
+          {std::format("Mount the volume at /dev/shm in each container{}, in {}.",
+                       changes.variables.empty() ? "" : " and set " + describe_companions(changes),
+                       recreation.edit)});
+    }
+    step.then(changes.volume || changes.size ? step_to_resize(*risk.size, next)
+                                             : advice::Step{recreation.how});
+    if (!risk.cure_needs_webhook)
+      step = with_rollout(step, pod_, std::move(changes), recreation, snapshot);
   }
 
   const Pod& pod_;

@@ -45,6 +45,10 @@ void warn_of_unused_keys(const PodTemplate& pods, const Workload& workload,
 void on_misplaced_fields(const PodTemplate& pods, const Workload& workload,
                          WorkloadReport& report) {
   warn_of_unused_keys(pods, workload, report);
+  if (workload.label(keys::kSize).value_or("").contains('%')) {
+    report.warnings.push_back(std::format(
+        "the API server refuses a label with %, so write {} as an annotation", keys::kSize));
+  }
   if (pods.shape != PodTemplate::Shape::kWhole) return;
   const auto warn = [&](const yaml::Field* field, std::string_view place) {
     if (field == nullptr) return;
@@ -116,6 +120,7 @@ void on_stated_need(const TemplateReading& reading, const Rules& rules, DryRunne
                          : cluster::LimitRanges{},
       report.namespace_name);
   next.recreation.how = "Only new pods get it.";
+  next.asks_by_label = workload.label(keys::kSize) && !workload.annotation(keys::kSize);
   report.notes.push_back(describe(state, condition) + ' ' + assess(state, next).paragraph());
 }
 

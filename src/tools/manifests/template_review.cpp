@@ -7,6 +7,7 @@
 #include "formats/json/json_patch.h"
 #include "shm_injector/decision.h"
 #include "shm_injector/selection.h"
+#include "shm_injector/sizing.h"
 #include "shm_injector/text.h"
 #include "tools/manifests/argo_pod.h"
 #include "tools/manifests/dry_run.h"
@@ -65,19 +66,25 @@ std::string describe_built_pods(const PodTemplate& pods, const Decision& decisio
                                     : "whichever metadata the controller passes on to its pods");
 }
 
-/// The webhook sees the pod only once the platform has mounted its own volume, and resizes that.
-void mount_suppliers_volume(const Preset& supplier, const Rules& rules, Workload& workload) {
-  const Container* main = find_main_container(workload, rules);
-  if (main == nullptr || main->shm_mount() != nullptr) return;
-  const std::string name = supplier.shm.volume.empty() ? "dshm" : supplier.shm.volume;
-  workload.volumes.push_back({name, VolumeKind::kMemoryEmptyDir});
-  workload.containers.at(static_cast<std::size_t>(main - workload.containers.data()))
-      .mounts.push_back({name, std::string(keys::kShmPath)});
+/// The pod as the webhook sees it, once the platform has mounted its own volume.
+Workload with_volume_of(const Preset& supplier, Workload pod, const Rules& rules) {
+  auto holder = pod.containers.begin() + (find_main_container(pod, rules) - pod.containers.data());
+  Volume volume{supplier.shm.volume.empty() ? "dshm" : supplier.shm.volume,
+                VolumeKind::kMemoryEmptyDir};
+  if (supplier.shm.safe_at_limit) {  // KubeRay goes by the first container's memory.
+    holder = std::ranges::find(pod.containers, false, &Container::is_init);
+    volume.size_limit = holder->memory_limit ? holder->memory_limit : holder->memory_request;
+  }
+  if (holder->shm_mount() != nullptr) return pod;
+  holder->mounts.push_back({volume.name, std::string(keys::kShmPath)});
+  pod.volumes.push_back(std::move(volume));
+  return pod;
 }
 
 /// Why the decision for this template is not the one that its pods will get.
 std::optional<Obstacle> find_obstacle(const PodTemplate& pods, const TemplateReading& reading,
-                                      const Decision& decision, const Rules& rules) {
+                                      const Decision& decision, const Rules& rules,
+                                      bool is_left_to_supplier) {
   if (pods.shape == PodTemplate::Shape::kText) {
     return {{"no-pod-template",
              "the manifest that it embeds as text was not judged; save that to a file, and give it "
@@ -98,8 +105,7 @@ std::optional<Obstacle> find_obstacle(const PodTemplate& pods, const TemplateRea
     return {{fault->is_parameter ? kUnresolvedParameter : reason_code(Reason::kUnreadable),
              fault->sentence}};
   }
-  if (pods.supplier != nullptr && decision.reason == Reason::kAdded &&
-      !reading.workload.size_request()) {
+  if (is_left_to_supplier) {
     return {{"controller-supplied",
              pods.supplier->title + " mounts a /dev/shm of its own in these pods"}};
   }
@@ -121,11 +127,18 @@ TemplateReview review_template(const PodTemplate& pods, const ManifestOptions& o
                           : options.policy.rules_for(namespace_name).at(options.level);
 
   TemplateReading reading = read_template(pods, parser);
-  if (pods.supplier != nullptr && actor == Actor::kWebhook && reading.workload.size_request())
-    mount_suppliers_volume(*pods.supplier, rules, reading.workload);
   Decision decision = decide(reading.workload, rules,
                              actor == Actor::kAuthor ? authors_marking(object) : Marking{});
 
+  bool is_left_to_supplier = false;
+  if (pods.supplier != nullptr && decision.reason == Reason::kAdded) {
+    is_left_to_supplier = !reading.workload.size_request();
+    if (actor == Actor::kWebhook) {
+      decision = decide(with_volume_of(*pods.supplier, reading.workload, rules), rules);
+      is_left_to_supplier =
+          decision.reason != Reason::kAdded && decision.reason != Reason::kResized;
+    }
+  }
   TemplateReview review{.report = {.line = pods.line,
                                    .kind = printable(object.kind),
                                    .namespace_name = printable(namespace_name),
@@ -133,7 +146,12 @@ TemplateReview review_template(const PodTemplate& pods, const ManifestOptions& o
                                    .pointer = printable(pods.pointer, kMaxPointerBytes)}};
   WorkloadReport& report = review.report;
   if (pods.shape != PodTemplate::Shape::kText) report.matched = decision.matched;
-  if (auto obstacle = find_obstacle(pods, reading, decision, rules)) {
+  if (auto obstacle = find_obstacle(pods, reading, decision, rules, is_left_to_supplier)) {
+    if (is_left_to_supplier && reading.workload.size_request()) {
+      const Container& main = *find_main_container(reading.workload, rules);
+      if (auto fault = work_out_size(reading.workload, main, rules).annotation_fault)
+        report.warnings.push_back(*std::move(fault));
+    }
     report.reason = obstacle->reason;
     report.sentence = std::move(obstacle->sentence);
     if (reading.fault && pods.shape == PodTemplate::Shape::kWhole)

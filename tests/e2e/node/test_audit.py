@@ -200,4 +200,9 @@ def test_the_setting_that_it_offers_raises_a_hard_coded_size(cluster, outage, na
 
     outage.upgrade({}, *(f"--set-json={value}" for value in finding["values"]))
     outage.wait_for_rollout()
+
+    def is_raised():
+        return shm_sizes(try_pod(cluster, namespace, hard_coded).json) == {"main": "512Mi"}
+
+    eventually(is_raised, "the new replicas to be called", PATIENCE)
     assert holds_128_mib(hard_coded)

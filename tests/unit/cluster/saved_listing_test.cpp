@@ -30,6 +30,10 @@ TEST_CASE("every form of a listing gives the same pods, however it is cut") {
   CHECK(pods[1].workload.label("a") == R"(}]"items": [{  \)");
 }
 
+TEST_CASE("a pod without its spec has not been looked at") {
+  CHECK(read("kind: Pod\nmetadata: {name: a}").unread.at(0).what == "1 of the pods");
+}
+
 TEST_CASE("a listing may be empty") {
   CHECK(read(GENERATE(R"({"kind": "List", "items": []})", "kind: List\nitems: []", "[]",
                       R"({"kind": "PodList", "items": null})"))
@@ -44,6 +48,8 @@ TEST_CASE("what is no listing is refused with its cause") {
       {"{kind: Pod, metadata: {generateName: a}}", "line 1: a Pod has no name"},
       {"{apiVersion: v1, kind: pod, spec: {containers: []}}",
        R"(line 1: the kind "pod" should be)"},
+      {R"({"kind": "List"})", "line 1: the List has no list of items"},
+      {R"({"kind": "PodList", "items": 5})", "line 1: the PodList has no list of items"},
       {R"({"a": 1})", "line 1: an object has no kind"},
       {"{\"items\": [\n" + json_pod("a"), "line 3: the JSON is cut off"},
       {R"({"items": [)" + json_pod("a") + json_pod("b") + "]}", "line 1: it is not JSON"},

@@ -258,6 +258,11 @@ TEST_CASE("existing: raise lifts a hard-coded size to the derived one, and lower
   CHECK(create(with_dshm("1Gi"), {.size = {.max = 3 * kGi}, .existing = Existing::kRaise})
             .object.shm() == Names{"main=dshm:3Gi"});
 
+  const json twice = {
+      {"volumeMounts",
+       {{{"name", "dshm"}, {"mountPath", "/dev/shm"}}, {{"name", "dshm"}, {"mountPath", "/tmp"}}}}};
+  CHECK(shm(pod("8Gi", twice).volumes({memory_volume("dshm", "1Gi")})) == Names{"main=dshm:1Gi"});
+
   const Object raised = create(with_dshm("256M"), raising).object;
   CHECK(raised.annotation(keys::kApplied) == "resized dshm 4Gi");
   CHECK(create(raised, raising).reason() == "up-to-date");

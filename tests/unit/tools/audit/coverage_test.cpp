@@ -35,7 +35,10 @@ std::string replica(const std::string& config, const std::string& ready = "'True
   return "---\nkind: Pod\nmetadata: {name: r, namespace: " + namespace_name +
          ", labels: {app.kubernetes.io/name: shm-injector}, annotations: "
          "{shm-injector.io/config: '" +
-         config + "'}}\nstatus: {conditions: [{type: Ready, status: " + ready + "}]}\n";
+         config +
+         "'}}\nspec: {hostIPC: true, containers: [{name: a}]}\nstatus: {conditions: [{type: Ready, "
+         "status: " +
+         ready + "}]}\n";
 }
 
 TEST_CASE("each way to be missed has its cause") {

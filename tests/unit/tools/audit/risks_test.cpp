@@ -123,7 +123,7 @@ TEST_CASE(
     const auto fix = first_finding(pod_yaml(spec, metadata) + kOptedInTeam);
     CHECK_FALSE(text(fix["advice"]).empty());
     for (const auto& command : fix["commands"])
-      CHECK_THAT(text(command), ContainsSubstring(" annotate notebook "));
+      CHECK_THAT(text(command), ContainsSubstring(" annotate notebook."));
   }
 }
 
@@ -153,7 +153,7 @@ TEST_CASE("a rollout that may be undone or refused is not a command") {
 TEST_CASE("a notebook is resized by its annotation, and its user restarts it") {
   const auto metadata = owned_by("apps/v1", "StatefulSet", "lab", "notebook-name: lab");
   CHECK(first_finding(pod_yaml(mounted("8Gi"), metadata) + kOptedInTeam)["commands"] ==
-        Commands{"kubectl -n team annotate notebook lab shm-injector.io/size=8128Mi "
+        Commands{"kubectl -n team annotate notebook.kubeflow.org/lab shm-injector.io/size=8128Mi "
                  "--overwrite"});
 }
 
@@ -242,6 +242,33 @@ TEST_CASE("existing: raise is offered where it would cure, and counted on once i
   CHECK_THAT(text(older["advice"]), !ContainsSubstring("sizeLimit"));
 }
 
+TEST_CASE(
+    "a pod that is older than its size label, or than existing: raise, only needs a new pod") {
+  const auto asking = first_finding(
+      pod_yaml(mounted("256Mi"), "labels: {shm-injector.io/size: 6Gi}") + installation());
+  CHECK((asking["code"] == "far-below" && asking["size"] == "6Gi"));
+  auto spec = mounted("2Gi");
+  spec.insert(spec.find("resources"), "args: [--object-store-memory=3000000000], ");
+  const auto needing = first_finding(pod_yaml(spec) + installation("existing: raise"));
+  CHECK(needing["code"] == "below-arguments");
+  CHECK_THAT(text(needing["advice"]), ContainsSubstring("create the pod again") &&
+                                          !ContainsSubstring("sizeLimit") &&
+                                          !ContainsSubstring("annotation"));
+}
+
+TEST_CASE("a cure names joblib's variable exactly where it draws joblib into memory") {
+  const auto names_it = [](const std::string& spec) {
+    const auto listing = pod_yaml(spec, owned_by("apps/v1", "DaemonSet", "a"));
+    const auto finding = first_finding(listing);
+    const bool is_named = text(finding["advice"]).contains("JOBLIB");
+    CHECK(finding["commands"].dump().contains("JOBLIB") == is_named);
+    return is_named;
+  };
+  CHECK(names_it(mounted("1Gi")));
+  CHECK(names_it(mounted("4Gi", ", {name: side}]")));
+  CHECK_FALSE(names_it(mounted("null", "]", "shm", "null")));
+}
+
 TEST_CASE("our keys are found where they do nothing") {
   const std::string size = "{annotations: {shm-injector.io/size: 1Gi}}";
   const auto [object, owner] = GENERATE_COPY(table<std::string, std::string>({
@@ -267,6 +294,9 @@ TEST_CASE("a name from a file stays one word in a command, and text on a termina
   const auto finding = first_finding(pod_yaml(kGpu, metadata, R"("a;b\e")"));
   CHECK(finding["pods"][0] == R"(a;b\x1b)");
   CHECK(finding["commands"].back() == R"(kubectl -n team rollout restart 'daemonset/c d;\x1b')");
+  const auto notebook = owned_by("apps/v1", "StatefulSet", "a", "notebook-name: --all");
+  CHECK_THAT(text(first_finding(pod_yaml(mounted("8Gi"), notebook))["commands"].back()),
+             ContainsSubstring(" annotate notebook.kubeflow.org/--all "));
 }
 
 }  // namespace

@@ -128,7 +128,7 @@ TEST_CASE("a spec tells the main container, its size and what the webhook did") 
   CHECK(report["observed"]["memoryLimitBytes"] == 8 * kGi);
   CHECK_THAT(text(report["pod"]["webhook"]), ContainsSubstring("give this pod 4Gi"));
   CHECK_THAT(advice_of(report),
-             ContainsSubstring("kubectl --context=lab -n team annotate notebook lab "
+             ContainsSubstring("kubectl --context=lab -n team annotate notebook.kubeflow.org/lab "
                                "shm-injector.io/size=5Gi"));
 }
 

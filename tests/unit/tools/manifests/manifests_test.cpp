@@ -57,6 +57,13 @@ TEST_CASE("a platform's own volume is expected only where its controller mounts 
   const auto asking = ray("template: {metadata: {annotations: {shm-injector.io/size: 3Gi}}, SPEC}");
   CHECK((asking.reason == "resized" && asking.size == 3 * kGi && asking.companions.empty()));
 
+  const auto bad = ray("template: {metadata: {labels: {shm-injector.io/size: big}}, SPEC}");
+  CHECK(bad.reason == "controller-supplied");
+  CHECK_THAT(bad.warnings.at(0), ContainsSubstring(R"("big" is not a size)"));
+  CHECK_THAT(
+      ray("template: {metadata: {labels: {shm-injector.io/size: 75%}}, SPEC}").warnings.at(0),
+      ContainsSubstring("refuses a label with %"));
+
   const auto runtime = [](const std::string& policy) {
     return only_workload(
         "{apiVersion: trainer.kubeflow.org/v1alpha1, kind: TrainingRuntime, spec: {mlPolicy: {" +
