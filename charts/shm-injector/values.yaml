@@ -50,7 +50,7 @@ installCheck:
   # How long the check waits for the new replicas. Keep Helm's --timeout a minute longer than this.
   timeoutSeconds: 240
   # Refuses a first install beside a GPU Operator that would not evict our pods, and prints the cure.
-  # It uses no hook, and is independent of installCheck.enabled.
+  # It is a hook that exists only where the operator does, and is independent of installCheck.enabled.
   gpuOperator: true
 
 fallback:

@@ -22,5 +22,6 @@ Run define_doctor(CLI::App& command);
 Run define_top(CLI::App& command);
 Run define_monitor(CLI::App& command);
 Run define_await_rollout(CLI::App& command);
+Run define_preflight(CLI::App& command);
 
 }  // namespace shm_injector::cli

@@ -38,6 +38,7 @@ ExitCode run(int argc, char** argv) {
   add("top", define_top);
   add("monitor", define_monitor);
   add("await-rollout", define_await_rollout);
+  add("preflight", define_preflight);
 
   try {
     app.parse(argc, argv);

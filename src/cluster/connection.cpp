@@ -55,6 +55,11 @@ Connection::Connection(Kubectl kubectl) : kubectl_(std::move(kubectl)) {
   api_.emplace(access_, &backoff_);
 }
 
+Connection::Connection(ApiAccess access) : access_(std::move(access)) {
+  backoff_.patience = kPatienceOfTools;
+  api_.emplace(access_, &backoff_);
+}
+
 std::string Connection::namespace_of(const Scope& scope) const {
   if (scope.all_namespaces) return "";
   return scope.namespace_name.empty() ? kubectl_.current_namespace() : scope.namespace_name;

@@ -38,6 +38,8 @@ class Connection {
   using Take = std::function<void(JsonView)>;
 
   explicit Connection(Kubectl kubectl);
+  /// From within a pod, which has no kubectl.
+  explicit Connection(ApiAccess access);
 
   [[nodiscard]] const Kubectl& kubectl() const { return kubectl_; }
   /// For a client of another thread.

@@ -1,6 +1,15 @@
 """What the tests of the chart's hooks have in common."""
 
 import contextlib
+import re
+import shutil
+import subprocess
+
+import yaml
+
+from harness import BINARY
+from harness.diagnosis import follow
+from harness.helm import only, render
 
 FAILED_CALL = 'failed calling webhook "install-check.shm-injector.io"'
 # The schema lets this through, and the binary does not.
@@ -16,3 +25,30 @@ def firewall(cluster, port):
         yield
     finally:
         cluster.run("iptables", "--wait", "--delete", *rule)
+
+
+@contextlib.contextmanager
+def gpu_operator_hook(cluster, folder):
+    """Gives a function that runs the hook's command as a process, with the hook's permissions."""
+    namespace = cluster.create_namespace()
+    flags = [f"--namespace={namespace}", "--api-versions=nvidia.com/v1/ClusterPolicy"]
+    hooks = render({}, *flags, "--show-only=templates/gpu-operator-check.yaml")
+    pod, manifests = only("Pod", hooks)["spec"], yaml.safe_dump_all(hooks)
+    cluster.run("kubectl", "create", "--filename=-", stdin=yaml.safe_dump_all(hooks[:-1]))
+    account = f"/api/v1/namespaces/{namespace}/serviceaccounts/{pod['serviceAccountName']}"
+    (folder / "token").write_text(cluster.call("POST", f"{account}/token", {})["status"]["token"])
+    (folder / "namespace").write_text(namespace)
+    shutil.copy(cluster.ca_file, folder / "ca.crt")
+    env = {"KUBERNETES_SERVICE_HOST": "127.0.0.1"}
+    env["KUBERNETES_SERVICE_PORT"] = str(cluster.server.port)
+    command = [BINARY, *pod["containers"][0]["args"], "--service-account-dir", folder]
+    try:
+        yield lambda: subprocess.run(command, env=env, capture_output=True, text=True)
+    finally:
+        cluster.run("kubectl", "delete", "--ignore-not-found", "--filename=-", stdin=manifests)
+
+
+def follow_refusal(cluster, refusal):
+    """Runs the command that shows the hook's log, and then the cure in it."""
+    log = cluster.run(*re.search("kubectl --namespace .*-check", refusal)[0].split()).stdout
+    follow(cluster, re.findall("kubectl patch .*", log))

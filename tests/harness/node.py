@@ -182,6 +182,6 @@ class RunningRelease(Release):
         return base64.b64decode(self.ca_bundles()[0]).decode()
 
     def _pods(self):
-        """Without those of the install check, which Helm leaves if it fails."""
-        path = f"/api/v1/namespaces/{self.namespace}/pods?labelSelector=%21job-name"
-        return self.cluster.call("GET", path)["items"]
+        """Without those of the hooks, which Helm leaves if they fail."""
+        pods = self.cluster.call("GET", f"/api/v1/namespaces/{self.namespace}/pods")["items"]
+        return [pod for pod in pods if pod["spec"]["restartPolicy"] != "Never"]

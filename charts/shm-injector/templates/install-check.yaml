@@ -22,39 +22,11 @@ spec:
   ttlSecondsAfterFinished: 3600
   template:
     metadata:
-      {{- /* A mesh's sidecar would keep the Job from ending. */}}
-      {{- include "shm-injector.labelsAndAnnotations" (dict "root" . "part" "install-check"
-        "labels" (merge (include "shm-injector.outsideIstio" . | fromYaml) .Values.podLabels)
-        "annotations" (merge (dict "linkerd.io/inject" "disabled") .Values.podAnnotations)) | nindent 6 }}
+      {{- include "shm-injector.hookPodLabels" (dict "root" . "part" "install-check") | nindent 6 }}
     spec:
-      restartPolicy: Never
-      serviceAccountName: {{ include "shm-injector.fullname" . }}
-      automountServiceAccountToken: true
-      enableServiceLinks: false
-      terminationGracePeriodSeconds: 1
-      {{- if .Values.hostNetwork.enabled }}
-      hostNetwork: true
-      {{- end }}
-      {{- with .Values.priorityClassName }}
-      priorityClassName: {{ quote . }}
-      {{- end }}
-      {{- include "shm-injector.placement" . | trim | nindent 6 }}
-      securityContext:
-        {{- toYaml .Values.podSecurityContext | nindent 8 }}
-      containers:
-        - name: await-rollout
-          image: {{ include "shm-injector.image" . | quote }}
-          imagePullPolicy: {{ .Values.image.pullPolicy }}
-          args:
-            - await-rollout
-            - --deployment={{ include "shm-injector.fullname" . }}
-            - --timeout={{ $timeout }}s
-            - --settle={{ $settle }}s
-          terminationMessagePolicy: FallbackToLogsOnError
-          resources:
-            {{- toYaml .Values.resources | nindent 12 }}
-          securityContext:
-            {{- toYaml .Values.securityContext | nindent 12 }}
+      {{- $fullname := include "shm-injector.fullname" . }}
+      {{- include "shm-injector.hookPodSpec" (dict "root" . "account" $fullname "args" (list "await-rollout"
+        (print "--deployment=" $fullname) (printf "--timeout=%ds" $timeout) (printf "--settle=%ds" $settle))) | nindent 6 }}
 {{- /* The first call may use the connection of an earlier check. An old replica answers, and then closes it. */}}
 {{- range $number := list "1" "2" }}
 ---

@@ -256,6 +256,16 @@ def test_only_a_low_port_of_the_pod_s_own_network_gets_the_sysctl():
     assert sysctls({"hostNetwork": {"enabled": True}}) is None
 
 
+def test_the_gpu_operator_is_checked_only_where_it_is_and_unless_that_is_turned_off():
+    operator = "--api-versions=nvidia.com/v1alpha1/NVIDIADriver"
+    assert "Pod" not in kinds(render())
+    assert "Pod" not in kinds(render({"installCheck": {"gpuOperator": False}}, operator))
+    values = {"installCheck": {"enabled": False}, "networkPolicy": {"enabled": True}}
+    hooks = [each for each in render(values, operator) if "annotations" in each["metadata"]]
+    selector = only("NetworkPolicy", hooks)["spec"]["podSelector"]["matchLabels"]
+    assert selector.items() <= only("Pod", hooks)["metadata"]["labels"].items()
+
+
 def test_values_that_are_reused_from_an_older_chart_stop_with_the_cure():
     result = template({"installCheck": None})
     assert "--reset-then-reuse-values" in result.stderr

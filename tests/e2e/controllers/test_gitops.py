@@ -1,8 +1,10 @@
 """The chart and its users' workloads under the real Argo CD and Flux, which heal any drift."""
 
 import contextlib
+import re
 import shutil
 import uuid
+from pathlib import Path
 
 import pytest
 import yaml
@@ -10,6 +12,7 @@ from harness import eventually
 from harness.argo_cd import Application, argo_cd
 from harness.cert_manager import cert_manager, renew
 from harness.cluster import OPT_IN
+from harness.diagnosis import follow
 from harness.flux import flux
 from harness.helm import CHART, IMAGE
 from harness.install_check import FAILED_CALL, REFUSED, firewall
@@ -17,6 +20,7 @@ from harness.kubeflow import measured_shm, notebook_controller, pods_in
 from harness.node import PATIENCE, RunningRelease, busybox
 from harness.notebooks import from_the_form, plain
 from harness.objects import ML
+from harness.upstream import given, install_crds
 
 SHORT_LIVES = {"caLifetime": "90s", "certLifetime": "30s", "caGracePeriod": "9s"}
 EXTRAS = {name: {"enabled": True} for name in ("fallback", "monitor", "networkPolicy")}
@@ -190,3 +194,32 @@ def test_managed_workloads_get_their_size_and_show_no_drift(cluster, manage, rel
         if isinstance(manage("probe"), Application):
             assert not is_settled(asking)
         assert is_settled(asking, annotations=SERVER_SIDE_DIFF)
+
+
+def test_a_stalling_gpu_operator_stops_the_install_until_it_is_cured(cluster, manage, release):
+    source = Path(given("GPU_OPERATOR_SOURCE")) / "config"
+    crd = source / "crd/bases/nvidia.com_clusterpolicies.yaml"
+    sample = ["kubectl", "apply", "--filename", source / "samples/v1_clusterpolicy.yaml"]
+    install_crds(cluster, crd)
+    try:
+        cluster.run(*sample)
+        managed = manage()
+        refusal = managed.deploy(CHART, IMAGE)
+        assert cluster.request("GET", release.registration_path).status == 404
+        if not isinstance(managed, Application):
+            assert "shm-injector-gpu-operator-check" in refusal
+            refusal = release.kubectl("logs", "shm-injector-gpu-operator-check").stdout
+        assert "will not evict a GPU pod" in refusal
+        follow(cluster, re.findall("kubectl patch .*", refusal))
+        assert managed.retry() is None
+        assert release.try_pod() == "512Mi"
+
+        # Neither the sync of an installed webhook is held up, nor an install with the override.
+        cluster.run(*sample)
+        assert managed.retry() is None
+        managed.remove()
+        release.uninstall()
+        assert cluster.request("GET", release.registration_path).status == 404
+        assert manage().deploy(CHART, IMAGE | {"installCheck": {"gpuOperator": False}}) is None
+    finally:
+        cluster.run("kubectl", "delete", "--filename", crd)

@@ -1,6 +1,5 @@
 """Driver upgrades by NVIDIA's GPU Operator, with GPU pods that have our volume."""
 
-import re
 import time
 
 import pytest
@@ -9,6 +8,7 @@ from harness.check import check, create_owner, lines
 from harness.cluster import at_level
 from harness.diagnosis import follow
 from harness.gpu_operator import gpu_operator
+from harness.install_check import follow_refusal
 from harness.kubeflow import pods_in
 from harness.node import PATIENCE, RunningRelease, busybox, granted_size, ml_pod
 
@@ -100,7 +100,8 @@ def test_the_patch_in_the_charts_refusal_prevents_the_stall(cluster, operator, t
     with RunningRelease(cluster) as release:
         refusal = release.install(check=False).stderr
         assert "would stall" in refusal
-        follow(cluster, re.findall("kubectl patch .*", refusal))
+        follow_refusal(cluster, refusal)
+        release.uninstall()
         release.start()
         trainer = team.deploy("trainer", 1)
         assert granted_size(trainer) == "512Mi"

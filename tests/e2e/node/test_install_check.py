@@ -1,7 +1,10 @@
 """`helm install` and `helm upgrade` fail if the API server cannot call the new replicas."""
 
+import contextlib
+
 from harness.helm import HELM_3, HELM_4
-from harness.install_check import FAILED_CALL, REFUSED, firewall
+from harness.install_check import FAILED_CALL, REFUSED, firewall, follow_refusal
+from harness.neighbours import AUTO, Neighbours
 from harness.node import RunningRelease
 
 ONE = {"replicaCount": 1}
@@ -41,3 +44,22 @@ def test_old_replicas_cannot_answer_for_new_ones(cluster):
 def test_an_install_whose_replicas_never_start_fails_with_the_api_server_s_error(cluster):
     with RunningRelease(cluster, checked=True) as release:
         assert FAILED_CALL in failure_of(release.install, REFUSED)
+
+
+def test_both_helms_print_why_the_gpu_operator_would_stall_and_its_cure_works(cluster):
+    with contextlib.ExitStack() as stack:
+        release = stack.enter_context(RunningRelease(cluster))
+        neighbours = Neighbours(cluster, stack)
+        neighbours.define("ClusterPolicy")
+        neighbours.add("ClusterPolicy", "policy", {"driver": {"upgradePolicy": AUTO}})
+        for helm in (HELM_3, HELM_4):
+            release.helm_program = helm
+            refusal = failure_of(release.upgrade, {}, "--install")
+            assert "will not evict a GPU pod" in refusal
+            assert "--set-json driver.upgradePolicy.gpuPodDeletion.deleteEmptyDir=true" in refusal
+        assert cluster.request("GET", release.registration_path).status == 404
+        follow_refusal(cluster, refusal)
+        release.upgrade({"replicaCount": 0}, "--install")
+        assert release.registration()
+        hooks = "--selector=app.kubernetes.io/name=shm-injector-gpu-operator-check"
+        assert release.kubectl("get", "pods,clusterroles,clusterrolebindings", hooks).stdout == ""

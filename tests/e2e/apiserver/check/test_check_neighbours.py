@@ -1,9 +1,7 @@
 """Neighbours, as `check` and the chart judge them."""
 
 import contextlib
-import json
 import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -13,10 +11,10 @@ from harness.check import check, create_owner, create_pod, gpu_pod, lines, names
 from harness.cluster import OPT_IN
 from harness.diagnosis import follow
 from harness.docs import column, section
-from harness.helm import CHART, Release
+from harness.install_check import gpu_operator_hook
 from harness.neighbours import AUTO, CRDS, DELETES, KINDS, PARTS, UPSTREAM, Neighbours
 from harness.objects import pod
-from harness.webhook import Webhook, registered
+from harness.webhook import REGISTRATIONS, Webhook, registered
 
 
 @pytest.fixture(scope="module")
@@ -94,9 +92,10 @@ def test_the_documented_role_leaves_nothing_unchecked(cluster, neighbours, tmp_p
     assert [line["permission"] for line in everywhere["checks"] if line["permission"]] == []
 
 
-def refusal_of_install(cluster, *flags):
-    command = ["helm", "install", "a", CHART, "--set=image.repository=a", "--dry-run=server"]
-    return cluster.run(*command, *flags, check=False).stderr
+@pytest.fixture(scope="module")
+def hook(cluster, crds, tmp_path_factory):
+    with gpu_operator_hook(cluster, tmp_path_factory.mktemp("account")) as run:
+        yield run
 
 
 OLD_DRIVER = {"driverType": "gpu", "image": "driver"}
@@ -125,37 +124,34 @@ OPERATORS = {
 
 
 @pytest.mark.parametrize("name", OPERATORS)
-def test_an_install_is_refused_until_the_gpu_operator_is_cured(cluster, neighbours, name):
+def test_an_install_is_refused_until_the_gpu_operator_is_cured(cluster, neighbours, hook, name):
     policy, driver, changes = OPERATORS[name]
     if UPSTREAM and driver == OLD_DRIVER:
         pytest.skip("upstream's CRD is of the newer kind")
     neighbours.add("ClusterPolicy", "policy", {part: {} for part in PARTS.split()} | policy)
     if driver:
         neighbours.add("NVIDIADriver", "driver", driver)
-    cures = re.findall("kubectl patch .*", refusal_of_install(cluster))
-    assert [changes in cure for cure in cures] == ([True] if changes else [])
-    report = check(cluster, "-n", neighbours.home)
-    by_check = [command for line in report["checks"] for command in line["commands"]]
-    assert [json.loads(shlex.split(each)[-1]) for each in by_check] == [
-        json.loads(shlex.split(each)[-1]) for each in cures
-    ]
+    verdict = hook()
+    cures = re.findall("kubectl patch .*", verdict.stdout)
+    assert [changes in cure for cure in cures] == ([True] if changes else []), verdict.stdout
+    assert verdict.returncode == len(cures)
     follow(cluster, cures)
-    assert refusal_of_install(cluster) == ""
+    assert hook().returncode == 0
 
 
-def test_the_refusal_has_an_override_and_spares_an_upgrade(cluster, neighbours, tmp_path):
-    override = "--set=installCheck.gpuOperator=false"
-    with Release(cluster) as release:
-        release.install()
-        neighbours.add("NVIDIADriver", "driver", NEW_DRIVER)
-        release.upgrade({"replicaCount": 3})
-    assert override.replace("=", " ", 1) in refusal_of_install(cluster)
-    assert refusal_of_install(cluster, override) == ""
+def test_the_refusal_names_its_override_and_spares_an_upgrade(cluster, neighbours, hook):
+    neighbours.add("NVIDIADriver", "driver", NEW_DRIVER)
+    assert "--set installCheck.gpuOperator=false" in hook().stdout
+    neighbours.keep(REGISTRATIONS, {"metadata": {"name": "zz-shm-injector"}})
+    assert hook().returncode == 0
 
-    as_user = f"--kubeconfig={cluster.kubeconfig_for(neighbours.home, tmp_path)}"
-    message = refusal_of_install(cluster, as_user)
-    assert "The install must list the GPU Operator's settings" in message
-    assert 'cannot list resource "clusterpolicies"' in message
+
+@pytest.mark.skipif(bool(UPSTREAM), reason="upstream's schema refuses this object")
+def test_an_install_is_refused_if_the_settings_cannot_be_read(neighbours, hook):
+    neighbours.add("ClusterPolicy", "list", {"driver": []})
+    verdict = hook()
+    assert verdict.returncode == 3
+    assert "--set installCheck.gpuOperator=false" in verdict.stdout
 
 
 def test_the_cure_retries_the_nodes_on_which_an_upgrade_has_failed(cluster, neighbours, team):
