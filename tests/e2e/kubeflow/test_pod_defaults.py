@@ -79,7 +79,7 @@ def test_the_tools_name_the_conflict_of_one_that_asks_and_their_cure_works(new_l
         words = " ".join(result.stdout.split())
         assert result.returncode == 1
         assert "PodDefault" in words
-        assert f"label shm-injector.io/workload and the annotation {SIZE}" in words
+        assert f"remove shm-injector.io/workload and {SIZE}" in words
     lab.send(plain(labels=WANTS_IT))
     lab.stop_and_start()
     assert lab.shm() == "256Mi"
