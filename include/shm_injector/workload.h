@@ -112,6 +112,8 @@ struct Workload {
   [[nodiscard]] std::optional<std::string_view> annotation(std::string_view key) const;
   /// The size annotation, or else the label of the same name.
   [[nodiscard]] std::optional<std::string_view> size_request() const;
+  /// Whether that request is the label.
+  [[nodiscard]] bool asks_by_label() const;
   [[nodiscard]] const Volume* find_volume(std::string_view name) const;
   /// The Memory emptyDir that the container has at /dev/shm, or null.
   [[nodiscard]] const Volume* memory_volume_of(const Container& container) const;

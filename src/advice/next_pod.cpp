@@ -141,7 +141,7 @@ NextPod next_pod_of(const Pod& pod, const Container& container, const Webhooks& 
       .name = pod.name,
       .volume = mount != nullptr ? printable(mount->volume) : "",
       .notebook = printable(workload.label(kubeflow::kNotebookName).value_or(""), kMaxNameBytes),
-      .asks_by_label = workload.label(keys::kSize) && !workload.annotation(keys::kSize),
+      .asks_by_label = workload.asks_by_label(),
       .is_job = pod.owner.kind == "Job"};
 
   Rules rules = webhooks.rules_for(pod);

@@ -8,6 +8,7 @@
 #include <iostream>
 #include <map>
 #include <ranges>
+#include <utility>
 
 #include "cluster/kubectl.h"
 #include "shm_injector/text.h"

@@ -36,6 +36,8 @@ std::optional<std::string_view> Workload::size_request() const {
   return annotation(keys::kSize).or_else([&] { return label(keys::kSize); });
 }
 
+bool Workload::asks_by_label() const { return label(keys::kSize) && !annotation(keys::kSize); }
+
 const Volume* Workload::find_volume(std::string_view name) const {
   const auto found = std::ranges::find(volumes, name, &Volume::name);
   return found == volumes.end() ? nullptr : &*found;

@@ -8,6 +8,7 @@ import yaml
 
 from harness import eventually
 from harness.node import PATIENCE
+from harness.samples import as_list
 from harness.upstream import given, install_crds, running
 
 ITS_WEBHOOKS = [
@@ -64,8 +65,7 @@ def samples(*patterns):
 
 
 def send(cluster, verb, policies):
-    listing = json.dumps({"apiVersion": "v1", "kind": "List", "items": policies})
-    return cluster.run("kubectl", *verb, "--filename=-", stdin=listing).stdout
+    return cluster.run("kubectl", *verb, "--filename=-", stdin=as_list(policies)).stdout
 
 
 def is_ready(policy):

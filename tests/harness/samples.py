@@ -184,18 +184,5 @@ class Sample:
         return f"/{group}/namespaces/{self.namespace}/{plural}"
 
 
-@contextlib.contextmanager
-def samples(cluster):
-    """Gives `make(documents, level)`, and removes what that made."""
-    with contextlib.ExitStack() as stack:
-
-        def make(documents, level):
-            sample = Sample(cluster, documents, level)
-            stack.callback(sample.remove)
-            return sample
-
-        yield make
-
-
 def everywhere(size, sizes):
     return {role: dict.fromkeys(containers, size) for role, containers in sizes.items()}

@@ -92,8 +92,11 @@ class FixWriter {
   /// With no pod, the platform decides how /dev/shm grows, and so that step is left out.
   void add_advisors_steps() {
     for (const Step& step : assessment_.steps) {
-      if (evidence_.next) add(evidence_.platforms.front(), step);
-      if (!evidence_.next && step.remedy != kEnlarge) add({}, step);
+      if (evidence_.next) {
+        add(evidence_.platforms.front(), step);
+      } else if (step.remedy != kEnlarge) {
+        add({}, step);
+      }
     }
   }
 

@@ -120,7 +120,7 @@ void on_stated_need(const TemplateReading& reading, const Rules& rules, DryRunne
                          : cluster::LimitRanges{},
       report.namespace_name);
   next.recreation.how = "Only new pods get it.";
-  next.asks_by_label = workload.label(keys::kSize) && !workload.annotation(keys::kSize);
+  next.asks_by_label = workload.asks_by_label();
   report.notes.push_back(describe(state, condition) + ' ' + assess(state, next).paragraph());
 }
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from harness import eventually
 from harness.node import PATIENCE
-from harness.samples import DEFAULT, as_list, everywhere, load, reconciles, samples, stand_in_images
+from harness.samples import DEFAULT, as_list, everywhere, load, reconciles, stand_in_images
 from harness.upstream import given, install_crds
 from harness.upstream_webhooks import kustomized, running_with_webhooks
 
@@ -29,7 +29,7 @@ def apply(cluster, documents):
 
 
 @pytest.fixture(scope="module")
-def controller(cluster, tmp_path_factory):
+def platform(cluster, tmp_path_factory):
     command = [given("KSERVE_CONTROLLER"), f"--metrics-addr={METRICS}", "--health-probe-addr=0"]
     for pattern in ("serving.*.yaml", "clusterstoragecontainer/serving.*.yaml"):
         for path in upstream("config/crd/full").glob(pattern):
@@ -47,12 +47,6 @@ def controller(cluster, tmp_path_factory):
         for name in ("runtimes", "storagecontainers"):
             apply(cluster, kustomized(cluster, upstream("config") / name))
         yield
-
-
-@pytest.fixture
-def sample(cluster, controller, release):
-    with samples(cluster) as make:
-        yield make
 
 
 def component(labels):

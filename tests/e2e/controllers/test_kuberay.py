@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from harness.samples import DEFAULT, load, reconciles, samples, stand_in_images
+from harness.samples import DEFAULT, load, reconciles, stand_in_images
 from harness.upstream import given, install_crds
 from harness.upstream_webhooks import running_with_webhooks
 
@@ -16,7 +16,7 @@ def config(path):
 
 
 @pytest.fixture(scope="module")
-def operator(cluster, tmp_path_factory):
+def platform(cluster, tmp_path_factory):
     command = [given("KUBERAY_OPERATOR"), "--enable-leader-election=false"]
     command += [f"--metrics-addr={METRICS}", "--health-probe-bind-address=0"]
     install_crds(cluster, config("crd/bases"))
@@ -26,12 +26,6 @@ def operator(cluster, tmp_path_factory):
         stand_in_images(cluster, folder),
     ):
         yield
-
-
-@pytest.fixture
-def sample(cluster, operator, release):
-    with samples(cluster) as make:
-        yield make
 
 
 def node_type(labels):

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness.samples import DEFAULT, everywhere, load, reconciles, samples, stand_in_images
+from harness.samples import DEFAULT, everywhere, load, reconciles, stand_in_images
 from harness.upstream import given, install_crds
 from harness.upstream_webhooks import kustomized, running_with_webhooks
 
@@ -42,7 +42,7 @@ def manager(cluster, folder, program, webhooks, config):
 
 
 @pytest.fixture(scope="module")
-def controllers(cluster, tmp_path_factory):
+def platform(cluster, tmp_path_factory):
     trainer, jobset = given("TRAINER_CONTROLLER"), given("JOBSET_CONTROLLER")
     components = Path(given("JOBSET_SOURCE")) / "config/components"
     install_crds(cluster, components / "crd/bases")
@@ -59,12 +59,6 @@ def controllers(cluster, tmp_path_factory):
         cluster.run("kubectl", "apply", "--kustomize", upstream("manifests/base/runtimes"))
         cluster.run("kubectl", "apply", "--filename", upstream("examples/flux/flux-runtime.yaml"))
         yield
-
-
-@pytest.fixture
-def sample(cluster, controllers, release):
-    with samples(cluster) as make:
-        yield make
 
 
 @pytest.fixture
