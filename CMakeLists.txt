@@ -3,10 +3,8 @@ include(cmake/version.cmake)
 project(shm-injector VERSION ${chart_version} LANGUAGES CXX)
 
 option(SHM_INJECTOR_TESTS "Build the unit tests" ON)
-option(SHM_INJECTOR_LTO "Optimise release builds at link time, where the compiler can" ON)
 option(SHM_INJECTOR_UNITY "Compile each folder of src, and all the unit tests, as one file" ON)
 option(SHM_INJECTOR_FUZZ "Build the fuzz targets, which need Clang" OFF)
-set(SHM_INJECTOR_PROFILE_FLAGS "" CACHE STRING "Flags that record or use a profile of the server")
 
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -31,14 +29,6 @@ find_package(yaml-cpp 0.8 REQUIRED)
 
 include(CheckPIESupported)
 check_pie_supported()
-if(SHM_INJECTOR_LTO)
-  include(CheckIPOSupported)
-  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
-  # The link takes minutes, and ccache cannot help it. scripts/toolchain sets this for its GCC.
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND DEFINED ENV{LTO_CACHE_DIR})
-    add_link_options("-flto-incremental=$ENV{LTO_CACHE_DIR}" -flto-incremental-cache-size=256)
-  endif()
-endif()
 include(cmake/module.cmake)
 include(cmake/precompiled_libraries.cmake)
 

@@ -15,12 +15,7 @@ COPY environment.yml ./
 COPY scripts/toolchain scripts/
 RUN scripts/toolchain build
 COPY . ./
-ARG PROFILED=true
-RUN if [ "$PROFILED" = false ]; then \
-      scripts/toolchain build scripts/build release shm-injector; \
-    else \
-      scripts/toolchain build scripts/build-profiled && mv build/profiled/shm-injector build/; \
-    fi \
+RUN scripts/toolchain build scripts/build release shm-injector \
  && scripts/toolchain build scripts/bundle /opt/shm-injector --with-glibc
 # A scanner needs os-release to look up glibc's fixes. Any base image but scratch has its own.
 ARG RUNTIME_IMAGE

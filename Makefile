@@ -128,14 +128,8 @@ publish-image publish-index publish-archives:
 publish-chart:
 	$(with) cluster scripts/publish chart
 
-# The script takes minutes even if nothing has changed.
-build/profiled/shm-injector: $(shell find CMake* environment.yml cmake include src) \
-		$(wildcard charts/shm-injector/*.json charts/shm-injector/Chart.yaml scripts/build* scripts/train*)
-	$(with) build scripts/build-profiled
-
-bench: build/profiled/shm-injector build/previous/build/shm-injector build
-	$(with) build scripts/build profiled floor
-	SHM_INJECTOR=$${SHM_INJECTOR:-$<} PYTHONPATH=tests $(with) bench,test,cluster python -m bench $(BENCH_FLAGS)
+bench: build build/previous/build/shm-injector
+	PYTHONPATH=tests $(with) bench,test,cluster python -m bench $(BENCH_FLAGS)
 
 clean:
 	rm -rf build dist

@@ -5,7 +5,7 @@ dependencies:
   - gxx=15.2.0
   - cmake=4.*
   - ninja=1.*
-  - make=4.*  # Without it, GCC optimises at link time on one processor.
+  - make=4.*
   - ccache=4.*
   - patchelf=0.*
   # arm64 has packages only from 0.51, and 0.52 changes a type that src/net/http uses.

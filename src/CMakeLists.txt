@@ -15,14 +15,6 @@ add_module(advice USES shm::cluster)
 add_module(monitor USES shm::advice)
 add_module(tools USES shm::advice)
 
-# Every review runs through these. By default GCC stops inlining long before it reaches them all.
-foreach(library IN ITEMS shm_core shm_support shm_formats shm_net shm_webhook httplib_compiled)
-  target_compile_options(${library} PRIVATE
-    "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O3;-fno-plt;--param=inline-unit-growth=200>")
-  target_compile_options(${library} PRIVATE ${SHM_INJECTOR_PROFILE_FLAGS})
-  target_link_options(${library} INTERFACE ${SHM_INJECTOR_PROFILE_FLAGS})
-endforeach()
-
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(shm-injector ${cli_sources})
 compile_by_folder(shm-injector)

@@ -92,7 +92,6 @@ def test_the_index_joins_the_images_of_both_architectures(release):
         ("chart", {"TAG": "v0.0.1"}, f"needs v{VERSION}"),
         ("chart", {"REPOSITORY": ""}, "set REPOSITORY"),
         ("image", {"PLATFORM": "arm64"}, "must be linux/amd64 or linux/arm64"),
-        ("image", {"PLATFORM": "linux/amd64", "PROFILED": "no"}, "must be true or false"),
         ("archives", {}, "linux-aarch64.tar.gz: No such file"),
     ],
 )
