@@ -4,7 +4,7 @@ pytest := $(with) test,cluster pytest
 
 .PHONY: build build-all build-asan demo image archive package manifests format bench fuzz clean \
 	lint lint-each-file publish-image publish-index publish-chart publish-archives \
-	test test-unit test-binary test-apiserver test-node test-pytorch test-twins test-asan test-tsan \
+	test test-core test-unit test-binary test-apiserver test-node test-pytorch test-twins test-asan test-tsan \
 	test-cgroup-v2 test-cgroup-v2-full test-upgrade test-kubeflow test-controllers
 # The layers compete for processors, and some measure what a busy cluster misses.
 .NOTPARALLEL:
@@ -26,8 +26,13 @@ demo:
 
 test: test-unit test-binary test-apiserver test-node test-cgroup-v2
 
+# The quick loop, which builds only the decision and the formats, without optimisation.
+test-core:
+	$(with) build scripts/build quick core_tests
+	build/quick/tests/core_tests
+
 test-unit:
-	$(with) build scripts/build release shm-injector unit_tests
+	$(with) build scripts/build release shm-injector core_tests unit_tests
 	$(with) build ctest --test-dir build --output-on-failure
 
 test-binary: build
