@@ -1,15 +1,23 @@
 """Writes the table of values in the chart's README, from the comments in values.yaml.
 
-A key with a comment above it is one row, together with any keys under it. Every other key must be a
-group of such keys. With --check it changes nothing, and fails if the table is out of date.
+A key with a comment above it is one value, together with any keys under it. Every other key must be
+a group of such keys. A row has the first sentence of the comment, which must stand alone.
+With --check it changes nothing, and fails if the table is out of date.
 """
 
 import re
 import sys
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from render_files import CHART, fill_marked, update
+
+# The values that most admins decide on. Each gets a row, and the README only names the others.
+COMMON = re.compile(
+    r"image\.repository|config|webhook\.(failurePolicy|namespaceSelector)|installCheck\.gpuOperator"
+    r"|certificates\.mode|.*\.enabled"
+)
 
 
 @dataclass
@@ -48,25 +56,31 @@ def read_keys(text: str) -> list[Key]:
 
 
 def describe(comment: list[str]) -> str:
-    """An indented line is an example, and the path of a page becomes a link."""
-    text = " ".join(f"`{line.strip()}`" if line.startswith(" ") else line for line in comment)
+    """The first sentence, in which the path of a page becomes a link."""
+    text = re.split(r"(?<=\.) ", " ".join(comment))[0]
     return re.sub(r"docs/[\w-]+\.md", r"[\g<0>](../../\g<0>)", text).replace("|", r"\|")
 
 
-def rows(keys: list[Key], prefix: str = "") -> Iterator[str]:
+def values_in(keys: list[Key], prefix: str = "") -> Iterator[tuple[str, Key]]:
     for key in keys:
         if key.comment:
-            yield f"| `{prefix}{key.name}` | `{key.default()}` | {describe(key.comment)} |"
+            yield prefix + key.name, key
         elif key.children:
-            yield from rows(key.children, f"{prefix}{key.name}.")
+            yield from values_in(key.children, f"{prefix}{key.name}.")
         else:
             sys.exit(f"values.yaml: {prefix}{key.name} needs a comment above it")
 
 
 def main() -> None:
-    keys = read_keys((CHART / "values.yaml").read_text())
-    table = "\n".join(["| Value | Default | Meaning |", "|---|---|---|", *rows(keys)])
-    update(CHART / "README.md", lambda page: fill_marked(page, {"values": table}), "values.yaml")
+    rows = ["| Value | Default | Meaning |", "|---|---|---|"]
+    others = []
+    for name, key in values_in(read_keys((CHART / "values.yaml").read_text())):
+        if COMMON.fullmatch(name):
+            rows.append(f"| `{name}` | `{key.default()}` | {describe(key.comment)} |")
+        else:
+            others.append(f"`{name}`")
+    parts = {"values": "\n".join(rows), "others": textwrap.fill(", ".join(others), 100)}
+    update(CHART / "README.md", lambda page: fill_marked(page, parts), "values.yaml")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
-# "make manifests" turns the comment above each value into the table in README.md.
+# "make manifests" lists these values in README.md, the common ones with their first sentence.
 
 image:
-  # The repository of the image. It is required, because no image is published. Build one with
-  # "make image", and push it to your registry.
+  # The repository to which you pushed the image. It is required, because no image is published.
+  # Build one with "make image".
   repository: ""
   # The image's tag. If it is empty, the chart's appVersion is used.
   tag: ""
@@ -19,8 +19,9 @@ imagePullSecrets: []
 config: {}
 
 webhook:
-  # What happens while the webhook does not answer. With Ignore, pods are still created, and keep
-  # 64 MiB. With Fail, no pod at all can be created in the selected namespaces.
+  # Whether pods are created (Ignore) or refused (Fail) while the webhook does not answer. With
+  # Ignore they keep 64 MiB. With Fail, no pod at all can be created in the selected namespaces,
+  # though a resize still passes.
   failurePolicy: Ignore
   # How long the API server waits for the webhook. If the webhook hangs, each pod waits this long.
   timeoutSeconds: 3
@@ -30,33 +31,34 @@ webhook:
   # namespace are always excluded. This selects every Kubeflow profile:
   #   namespaceSelector: {matchLabels: {app.kubernetes.io/part-of: kubeflow-profile}}
   namespaceSelector: {}
-  # The webhook is called only for the Pods and Notebooks whose labels match this selector. It never
-  # sees any other, even one that it would count as ML.
+  # The labels that a Pod or Notebook needs for the webhook to be called. It never sees any other,
+  # even one that it would count as ML.
   objectSelector: {}
-  # The webhook is called only for the Pods and Notebooks that meet these CEL conditions. They need
-  # Kubernetes 1.28.
+  # CEL conditions that a Pod or Notebook must also meet. They need Kubernetes 1.28.
   matchConditions: []
-  # Whether the webhook sees Kubeflow Notebooks as well as their Pods; see docs/notebooks.md. The
-  # Notebook CRD does not have to exist.
+  # Whether the webhook sees Kubeflow Notebooks as well as their Pods. The Notebook CRD does not
+  # have to exist. See docs/notebooks.md.
   notebooks: true
   # Annotations for the MutatingWebhookConfiguration.
   annotations: {}
 
 installCheck:
-  # Makes "helm install" and "helm upgrade" wait for the new replicas, and fail if the API server
-  # cannot call them. It uses Helm's hooks, so turn it off if you apply the output of "helm template"
-  # with kubectl. See docs/install.md.
+  # Fails an install or upgrade if the API server cannot call the new replicas. A Job first runs
+  # "shm-injector await-rollout" to wait for them. It uses Helm's hooks, so turn it off if you apply
+  # the output of "helm template" with kubectl.
   enabled: true
   # How long the check waits for the new replicas. Keep Helm's --timeout a minute longer than this.
   timeoutSeconds: 240
-  # Refuses a first install beside a GPU Operator that would not evict our pods, and prints the cure.
-  # It is a hook that exists only where the operator does, and is independent of installCheck.enabled.
+  # Refuses a first install beside a GPU Operator that would stall. A hook runs "shm-injector
+  # preflight" and prints the cure, which Argo CD and Helm 3.18 or later show. That hook exists only
+  # where the operator does, and is independent of installCheck.enabled.
   gpuOperator: true
 
 fallback:
-  # Adds a MutatingAdmissionPolicy that patches pods inside the API server while no replica is
-  # ready. It needs Kubernetes 1.36, or 1.34 with that feature on, and adds a little time to every
-  # create. See docs/fallback.md.
+  # Adds the fallback policy, which patches pods while no replica is ready. It goes on for
+  # server.drainDelaySeconds after that, since kube-proxy needs time to route calls to a replica that
+  # has come back. It needs Kubernetes 1.36, or 1.34 with MutatingAdmissionPolicy on, and adds a
+  # little time to every create. See docs/operations.md.
   enabled: false
 
 monitor:
@@ -64,7 +66,8 @@ monitor:
   enabled: false
   # How often the monitor asks the kubelets, which measure about once a minute.
   intervalSeconds: 60
-  # Once a volume is this full, its pod gets a Warning Event, the alert fires and the dashboard shows it red.
+  # How full a volume must be to count as nearly full. Its pod then gets a Warning Event, the alert
+  # fires and the dashboard shows it red.
   thresholdPercent: 80
   # Whether the monitor writes Events. If this is false, it does not get that permission either.
   events: true
@@ -80,10 +83,10 @@ monitor:
   kubeletTimeoutSeconds: 10
   # How many kubelets the monitor asks at once.
   concurrency: 64
-  # With networkPolicy.enabled, the monitor may reach kubelets at these peers. If the list is empty,
-  # it may reach them at any address.
+  # The kubelets' addresses, for the NetworkPolicy. They are written as its peers, and an empty list
+  # allows any address.
   kubeletTo: []
-  # With networkPolicy.enabled, the monitor may reach kubelets on these ports.
+  # The kubelets' ports, for the NetworkPolicy.
   kubeletPorts: [10250]
   # Annotations for the monitor's Service.
   serviceAnnotations: {}
@@ -105,9 +108,9 @@ grafanaDashboard:
   annotations: {}
 
 certificates:
-  # Who makes and renews the webhook's certificate, and writes the caBundle. With selfManaged the
-  # replicas do, with certManager cert-manager does, and with secret you do. In the last two modes
-  # the webhook's pods may write nothing.
+  # Who issues the certificate: selfManaged, certManager or secret. With selfManaged the replicas
+  # do, with certManager cert-manager does, and with secret you do. The same party renews it and
+  # writes the caBundle. In the last two modes the webhook's pods may write nothing.
   mode: selfManaged
   selfManaged:
     # How long the CA is valid, in the units s, m, h or d. It is renewed when a third is left.
@@ -117,8 +120,9 @@ certificates:
     # How long the API servers get to learn of a new CA before it is used. This must be less than a
     # third of caLifetime.
     caGracePeriod: 10m
-    # The permission to patch the caBundle also allows rewriting the whole registration. From
-    # Kubernetes 1.30, this adds a ValidatingAdmissionPolicy that refuses every other change.
+    # Lets the replicas change only the caBundle of their registration. Their permission to patch it
+    # would allow rewriting all of it, so from Kubernetes 1.30 this adds a ValidatingAdmissionPolicy
+    # that refuses every other change.
     admissionPolicy: true
   certManager:
     # The issuer of the certificate, which must put ca.crt into the Secret. If this is empty, the
@@ -126,8 +130,8 @@ certificates:
     #   issuerRef: {kind: ClusterIssuer, name: internal-ca}
     issuerRef: {}
   secret:
-    # The name of your Secret, with tls.crt and tls.key for the name SERVICE.NAMESPACE.svc. A change
-    # to the Secret needs no restart.
+    # The name of your TLS Secret. It holds tls.crt and tls.key for the name SERVICE.NAMESPACE.svc.
+    # A change to the Secret needs no restart.
     name: ""
     # The certificate of your CA, as PEM. It may be empty if webhook.annotations asks a controller to
     # fill in the caBundle.
@@ -149,9 +153,9 @@ hostNetwork:
   # pods. This needs a node for each replica, and a namespace at the privileged Pod Security level.
   enabled: false
   ports:
-    # The port for admission reviews on the node, where 10250 belongs to the kubelet.
+    # The port for admission reviews on the node. There, 10250 belongs to the kubelet.
     webhook: 10271
-    # The port for probes and metrics on the node, where 8080 is likely to be taken.
+    # The port for probes and metrics on the node. There, 8080 is likely to be taken.
     ops: 10272
 
 server:
@@ -160,7 +164,8 @@ server:
   # The least severe lines that are logged: debug, info, warn or error. Decisions are logged at info.
   logLevel: info
   # The most connections that a replica keeps open. Each API server keeps up to 25 idle connections,
-  # and opens more in a burst.
+  # and opens more in a burst. If you raise this, raise the memory limit by 1 MiB for every six
+  # connections that you add.
   maxConnections: 512
   # How long a stopping replica still accepts connections, while the endpoints catch up.
   drainDelaySeconds: 5
@@ -244,7 +249,8 @@ prometheusRule:
   certificateExpiryDays: 7
 
 networkPolicy:
-  # Adds a NetworkPolicy that allows only the traffic below. It cannot be used with hostNetwork.
+  # Adds a NetworkPolicy that allows only the traffic that the pods need. The values below narrow it.
+  # It cannot be used with hostNetwork.
   enabled: false
   # The peers that may call the webhook. If the list is empty, any address may, since no selector can
   # find an API server. Calls that pass through a tunnel such as Konnectivity come from its agent pods.
@@ -252,7 +258,7 @@ networkPolicy:
   # The peers that may read the metrics. If the list is empty, any address may.
   metricsFrom: []
   # The peers at which the pods may reach the API server. If the list is empty, that is any address.
-  # The replicas make no other connection, and make this one only with self-managed certificates.
+  # The replicas make no other connection.
   apiServerTo: []
   # The ports on which the pods may reach the API server.
   apiServerPorts: [443, 6443]
