@@ -42,19 +42,17 @@ def paragraph(words: Iterable[str]) -> str:
     return textwrap.fill(code(words), 100, break_long_words=False, break_on_hyphens=False)
 
 
-def table(level: str) -> str:
-    rows = ["| Preset | Platform | Pod labels, any one set |", "|---|---|---|"]
-    rows += [
-        f"| `{entry['name']}` | {entry['title']} | {code(entry['labels'], '; ')} |"
+def platforms_at(level: str) -> str:
+    return "\n".join(
+        f"- **{entry['title']}** (`{entry['name']}`): {code(entry['labels'], '; ')}"
         for entry in PLATFORMS
         if entry["level"] == level
-    ]
-    return "\n".join(rows)
+    )
 
 
 def render_page(page: str) -> str:
     helpers = DATA["helpers"] + [name for entry in PLATFORMS for name in entry.get("helpers", [])]
-    parts = {level: table(level) for level in ("true", "auto", "named")}
+    parts = {level: platforms_at(level) for level in ("true", "auto", "named")}
     parts["helpers"] = paragraph(helpers)
     for group in ("accelerators", "images"):
         parts |= {f"{group}.{key}": paragraph(words) for key, words in DATA[group].items()}
