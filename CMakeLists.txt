@@ -16,7 +16,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 find_package(CLI11 2.4 REQUIRED)
-find_package(httplib REQUIRED)
+# src/net/http relies on internals that any release may change, such as Server::process_request and
+# the type of Headers, and cmake/precompiled_libraries.cmake on the header's layout and its macros.
+find_package(httplib 0.43.2 EXACT REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(prometheus-cpp REQUIRED)

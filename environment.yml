@@ -5,11 +5,9 @@ dependencies:
   - gxx=15.2.0
   - cmake=4.*
   - ninja=1.*
-  - make=4.*
   - ccache=4.*
   - patchelf=0.*
-  # arm64 has packages only from 0.51, and 0.52 changes a type that src/net/http uses.
-  - cpp-httplib>=0.43.2,<0.52  # x86_64: cpp-httplib=0.43.2
+  - cpp-httplib=0.43.2  # CMakeLists.txt asks for the same version, and says why.
   - openssl=3.*
   - nlohmann_json=3.12.0
   - simdjson=4.6.4

@@ -24,7 +24,7 @@ jobs:
         with:
           persist-credentials: false
       - uses: mamba-org/setup-micromamba@v3
-      # Each architecture has its own version of cpp-httplib, so each must pass the server's tests.
+      # Each architecture's binary must pass the tests on its own kind of processor.
       - run: make test-binary archive CI=false
       - uses: docker/login-action@v4
         with:

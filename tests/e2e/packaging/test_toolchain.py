@@ -1,26 +1,26 @@
-"""What scripts/toolchain asks the conda client for."""
+"""What scripts/toolchain installs, with the real conda client."""
 
+import json
 import os
+import shutil
 import subprocess
 
-import pytest
-from harness import ROOT
+from harness import ROOT, TOOLCHAIN
 
 
-@pytest.mark.parametrize(
-    ("processor", "wanted"),
-    [("x86_64", "cpp-httplib=0.43.2"), ("aarch64", "cpp-httplib>=0.43.2,<0.52")],
-)
-def test_only_arm64_may_take_a_newer_cpp_httplib(tmp_path, processor, wanted):
-    client = tmp_path / "micromamba"
-    # The output of a client is shown only if it fails.
-    client.write_text('#!/bin/sh\nprintf "%s\\n" "$@"\nexit 1\n')
-    client.chmod(0o755)
-    env = {
-        "PATH": f"{tmp_path}:{os.environ['PATH']}",
-        "TOOLCHAIN_DIR": str(tmp_path / "toolchain"),
-        "HOSTTYPE": processor,
-    }
-    command = [ROOT / "scripts/toolchain", "build"]
-    asked = subprocess.run(command, env=env, capture_output=True, text=True).stderr.splitlines()
-    assert [package for package in asked if "httplib" in package] == [wanted]
+def test_arm64_gets_the_same_cpp_httplib_and_its_own_libraries(tmp_path):
+    (tmp_path / "scripts/environments").mkdir(parents=True)
+    script = shutil.copy(ROOT / "scripts/toolchain", tmp_path / "scripts")
+    lines = (ROOT / "environment.yml").read_text().splitlines()
+    wanted = [line for line in lines if "cpp-httplib" in line or "openssl" in line]
+    (tmp_path / "scripts/environments/http.yml").write_text("\n".join(wanted) + "\n")
+    env = os.environ | {"CONDA_SUBDIR": "linux-aarch64", "TOOLCHAIN_DIR": str(tmp_path)}
+    subprocess.run([script, "http"], env=env, check=True)
+
+    header = "include/httplib.h"
+    assert (tmp_path / "http" / header).read_text() == (TOOLCHAIN / "build" / header).read_text()
+    records = [json.loads(path.read_text()) for path in tmp_path.glob("http/conda-meta/*.json")]
+    built_for = {record["name"]: record["subdir"] for record in records}
+    assert built_for.pop("cpp-httplib") == "linux-64"
+    assert built_for["openssl"] == "linux-aarch64"
+    assert "linux-64" not in built_for.values()
