@@ -35,7 +35,6 @@ include(cmake/module.cmake)
 include(cmake/precompiled_libraries.cmake)
 
 add_subdirectory(src)
-add_subdirectory(bench)
 if(SHM_INJECTOR_TESTS)
   enable_testing()
   add_subdirectory(tests)

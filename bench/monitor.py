@@ -1,9 +1,7 @@
 """One round of the monitor over 1,000 simulated kubelets, a tenth of which hang."""
 
 import os
-import re
 import resource
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,12 +10,12 @@ from harness.cluster import Cluster
 from harness.kubelets import Kubelets, answers, hangs, pod_figures, summary
 from harness.monitor import Monitor, used_by_pod
 
+from bench.memory import memory_mib
 from bench.results import Figure
 
 NODES = 1_000
 PODS = 50
 HUNG_EVERY = 10
-ROUNDS = 3
 SCRAPERS = 2
 
 
@@ -33,7 +31,7 @@ def add_kubelets(kubelets: Kubelets) -> None:
         kubelets.add(f"node-{number:04}", serve if number % HUNG_EVERY else hangs)
 
 
-def measure(cluster: Cluster, folder: Path) -> list[Figure]:
+def measure(cluster: Cluster, folder: Path, rounds: int) -> list[Figure]:
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     hung = NODES // HUNG_EVERY
@@ -42,30 +40,25 @@ def measure(cluster: Cluster, folder: Path) -> list[Figure]:
         add_kubelets(kubelets)
         # Back to back, so that each round's figures are collected beside those of the last.
         with Monitor(folder, cluster, "--interval=1s") as monitor:
-            for number in range(1, ROUNDS + 1):
+            for number in range(1, rounds + 1):
 
-                def has_ended(rounds: int = number) -> bool:
+                def has_ended(wanted: int = number) -> bool:
                     list(scrapers.map(lambda _: monitor.page(), range(SCRAPERS)))
-                    return bool(monitor.log.count("reason=timeout") >= rounds)
+                    return bool(monitor.log.count("reason=timeout") >= wanted)
 
                 eventually(has_ended, "a round", timeout=600, interval=2)
                 seconds.append(monitor.metric("round_duration_seconds"))
                 if (found := len(used_by_pod(monitor.page()))) != (NODES - hung) * PODS:
                     raise RuntimeError(f"the monitor exported {found} volumes: {monitor.log}")
-            started = time.monotonic()
             page_bytes = len(monitor.page())
-            scrape_seconds = time.monotonic() - started
-            process = Path("/proc", str(monitor.process.pid))
-            (peak,) = re.findall(r"VmHWM:\s+(\d+)", (process / "status").read_text())
-            ticks = sum(map(int, (process / "stat").read_text().split()[13:15]))
-    name = f"monitor, {NODES:,} kubelets with {PODS} pods each and {hung} hung"
+            peak = memory_mib(monitor.process.pid, "VmHWM")
+            ticks = sum(
+                map(int, Path(f"/proc/{monitor.process.pid}/stat").read_text().split()[13:15])
+            )
+    cpu = ticks / os.sysconf("SC_CLK_TCK") / rounds
     return [
-        Figure(f"{name}: a round", "s", seconds, at_most=60),
-        Figure(f"{name}: peak memory", "MiB", [int(peak) / 1024], at_most=128),
-        Figure(
-            f"{name}: CPU for a round and its scrapes",
-            "s",
-            [ticks / os.sysconf("SC_CLK_TCK") / ROUNDS],
-        ),
-        Figure(f"{name}: a scrape of {page_bytes / 10**6:.0f} MB", "s", [scrape_seconds]),
+        Figure(f"Monitor: a round over {NODES:,} kubelets", "s", seconds, at_most=60),
+        Figure("Monitor: peak memory", "MiB", [peak], at_most=128),
+        Figure("Monitor: CPU for a round and its scrapes", "s", [cpu]),
+        Figure("Monitor: size of a scrape", "MB", [page_bytes / 10**6]),
     ]

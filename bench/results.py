@@ -25,9 +25,6 @@ class Figure:
             return self.median >= self.at_least
         return None if self.at_most is None else self.median <= self.at_most
 
-    def as_json(self) -> dict[str, object]:
-        return vars(self) | {"median": self.median, "met": self.met}
-
     def as_row(self) -> str:
         low, high = min(self.samples), max(self.samples)
         spread = f"{rounded(low)} to {rounded(high)}" if len(self.samples) > 1 else ""
@@ -43,9 +40,16 @@ def rounded(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
-def ratios(ours: Figure, theirs: Figure) -> list[float]:
+def ratio(
+    name: str,
+    ours: Figure,
+    theirs: Figure,
+    at_least: float | None = None,
+    at_most: float | None = None,
+) -> Figure:
     """Round by round, so that a slow minute counts against both alike."""
-    return [a / b for a, b in zip(ours.samples, theirs.samples, strict=True)]
+    samples = [a / b for a, b in zip(ours.samples, theirs.samples, strict=True)]
+    return Figure(name, "", samples, at_least, at_most)
 
 
 def table(figures: Sequence[Figure]) -> str:

@@ -1,14 +1,16 @@
-# The same as cel-apply.yaml, as a JSON patch. It takes for granted that the lists exist.
+# Kubernetes' built-in CEL mutation doing the core of the job: half of the first container's limit,
+# mounted in every app container. It is a JSON patch, which is faster than an apply configuration,
+# and takes for granted that the lists exist.
 apiVersion: admissionregistration.k8s.io/v1beta1
 kind: MutatingAdmissionPolicy
 metadata:
-  name: cel-patch
+  name: cel
 spec:
   failurePolicy: Fail
   reinvocationPolicy: Never
   matchConstraints:
     namespaceSelector:
-      matchLabels: {peer: cel-patch}
+      matchLabels: {peer: cel}
     resourceRules:
       - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
   matchConditions:
@@ -30,6 +32,6 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1beta1
 kind: MutatingAdmissionPolicyBinding
 metadata:
-  name: cel-patch
+  name: cel
 spec:
-  policyName: cel-patch
+  policyName: cel
