@@ -6,8 +6,6 @@ pytest := $(with) test,cluster pytest
 	lint lint-each-file publish-image publish-index publish-chart publish-archives \
 	test test-core test-unit test-binary test-apiserver test-node test-pytorch test-twins test-asan test-tsan \
 	test-cgroup-v2 test-cgroup-v2-full test-upgrade test-kubeflow test-controllers
-# The layers compete for processors, and some measure what a busy cluster misses.
-.NOTPARALLEL:
 
 build:
 	$(with) build scripts/build release shm-injector
@@ -24,15 +22,19 @@ demo:
 	$(with) build scripts/prepare-demo $(if $(findstring quick,$(demo_binary)),quick,release)
 	SHM_INJECTOR=$(demo_binary) $(with) cluster scripts/demo
 
-test: test-unit test-binary test-apiserver test-node test-cgroup-v2
+# A layer waits about as much as it works, so two run at a time. The node's is the longest.
+test: build
+	$(MAKE) --jobs=2 --output-sync=target test-node test-unit test-binary test-apiserver test-cgroup-v2
 
 # The quick loop, which builds only the decision and the formats, without optimisation.
 test-core:
+	$(with) test python scripts/render_platforms.py
+	$(with) test python scripts/render_settings.py
 	$(with) build scripts/build quick core_tests
 	build/quick/tests/core_tests
 
-test-unit:
-	$(with) build scripts/build release shm-injector core_tests unit_tests
+test-unit: build
+	$(with) build scripts/build release core_tests unit_tests
 	$(with) build ctest --test-dir build --output-on-failure
 
 test-binary: build

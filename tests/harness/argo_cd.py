@@ -65,7 +65,7 @@ class Application:
         self.collection = f"/apis/argoproj.io/v1alpha1/namespaces/{home}/applications"
         self.path = f"{self.collection}/{self.name}"
         self.repository = folder / self.name
-        self.sync_options, self.annotations = [], {}
+        self.annotations = {}
 
     def deploy(self, chart, values):
         """Returns what Argo CD says of the sync if it fails, and otherwise None."""
@@ -83,7 +83,7 @@ class Application:
     def retry(self):
         """As the button "Sync" does."""
         before = self.actions()
-        self.cluster.patch(self.path, {"operation": {"sync": {"syncOptions": self.sync_options}}})
+        self.cluster.patch(self.path, {"operation": {"sync": {}}})
         return self._outcome_after(before)
 
     def faults(self):
@@ -118,7 +118,6 @@ class Application:
             "syncPolicy": {
                 "automated": {"prune": True, "selfHeal": True},
                 "retry": {"limit": 0},
-                "syncOptions": self.sync_options,
             },
         }
         metadata = {"name": self.name, "annotations": self.annotations}

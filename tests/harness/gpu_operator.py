@@ -7,11 +7,10 @@ import uuid
 from pathlib import Path
 
 from harness import eventually
-from harness.node import PATIENCE, busybox
+from harness.node import NODE, PATIENCE, busybox
 from harness.other_webhook import other_webhook
 from harness.upstream import given, install_crds, running
 
-NODE = "/api/v1/nodes/node"
 STATE = "nvidia.com/gpu-driver-upgrade-state"
 FEATURES = {
     "pci-10de.present": "true",

@@ -31,7 +31,7 @@ def template(values=None, *flags, helm=HELM_4, kubernetes="1.34.0", chart=CHART)
 def render(values=None, *flags, **options):
     result = template(values, *flags, **options)
     assert result.returncode == 0, result.stderr
-    return [document for document in yaml.safe_load_all(result.stdout) if document]
+    return [each for each in yaml.load_all(result.stdout, yaml.CSafeLoader) if each]
 
 
 def only(kind, documents):

@@ -5,14 +5,16 @@ import http.client
 import socket
 import ssl
 from pathlib import Path
+from urllib.parse import urlencode
 
-from harness import eventually
+from harness import SLOWNESS, eventually
 from harness.cluster import OPT_IN
 from harness.helm import Release
 from harness.metrics import sum_series
 from harness.objects import ML
 
-PATIENCE = 300
+NODE = "/api/v1/nodes/node"
+PATIENCE = 300 * SLOWNESS
 MIB = 1 << 20
 CGROUPS = Path("/sys/fs/cgroup")
 IS_CGROUP_V2 = (CGROUPS / "cgroup.controllers").exists()
@@ -45,6 +47,15 @@ def container_id(status):
 def kill_container(cluster, status, check=True):
     command = ["ctr", "--namespace=k8s.io", "tasks", "kill", "--signal=KILL", container_id(status)]
     cluster.run(*command, check=check)
+
+
+def running_pod(cluster, namespace, selector=""):
+    """Waits for a pod with these labels to run, and gives its JSON. It must be the only one."""
+    query = urlencode({"labelSelector": selector, "fieldSelector": "status.phase=Running"})
+    path = f"/api/v1/namespaces/{namespace}/pods?{query}"
+    what = f"a pod to run in {namespace}"
+    (pod,) = eventually(lambda: cluster.call("GET", path)["items"], what, PATIENCE, 0.5)
+    return pod
 
 
 class Pod:

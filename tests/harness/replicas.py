@@ -11,6 +11,13 @@ import threading
 from harness import eventually
 from harness.webhook import REGISTRATIONS, Webhook, registration
 
+WATCH_NODES = {"apiGroups": [""], "resources": ["nodes"], "verbs": ["list", "watch"]}
+
+
+def right_to_fill(group, resource, name):
+    verbs = ["get", "list", "watch", "patch"]
+    return {"apiGroups": [group], "resources": [resource], "resourceNames": [name], "verbs": verbs}
+
 
 class Balancer:
     """Stands in for a Service: hands each connection to the next replica."""
@@ -61,9 +68,10 @@ class LocalRelease:
         self.secret = f"{self.secrets}/tls"
         self.registration = f"{REGISTRATIONS}/{self.name}"
         self.balancer = Balancer(lambda: [replica.port for replica in self.replicas])
-        self._grant("role", "secrets", "tls", "-n", self.name)
-        self._grant("clusterrole", "mutatingwebhookconfigurations", self.name)
-        self._grant("clusterrole", "nodes")
+        self._grant("Role", right_to_fill("", "secrets", "tls"))
+        group = "admissionregistration.k8s.io"
+        registrations = right_to_fill(group, "mutatingwebhookconfigurations", self.name)
+        self._grant("ClusterRole", registrations, WATCH_NODES)
         self.create_secret()
         self.create_registration()
         self.account = folder / "account"
@@ -72,19 +80,14 @@ class LocalRelease:
         (self.account / "namespace").write_text(self.name)
         self.rotate_token()
 
-    def _grant(self, kind, resource, name=None, *scope):
-        create, role = (
-            ["kubectl", "create", *scope],
-            self.name if name else f"{self.name}-{resource}",
-        )
-        rule = (
-            ["--verb=get,list,watch,patch", f"--resource-name={name}"]
-            if name
-            else ["--verb=list,watch"]
-        )
-        self.cluster.run(*create, kind, role, f"--resource={resource}", *rule)
-        subject = f"--serviceaccount={self.name}:webhook"
-        self.cluster.run(*create, f"{kind}binding", role, f"--{kind}={role}", subject)
+    def _grant(self, kind, *rules):
+        scope = f"/namespaces/{self.name}" if kind == "Role" else ""
+        path = f"/apis/rbac.authorization.k8s.io/v1{scope}/{kind.lower()}"
+        named = {"metadata": {"name": self.name}}
+        account = {"kind": "ServiceAccount", "name": "webhook", "namespace": self.name}
+        binding = {"roleRef": {"kind": kind, "name": self.name}, "subjects": [account]}
+        self.cluster.call("POST", f"{path}s", named | {"rules": rules})
+        self.cluster.call("POST", f"{path}bindings", named | binding)
 
     def rotate_token(self):
         """Makes the account anew, which revokes every earlier token."""

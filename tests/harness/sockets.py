@@ -8,6 +8,11 @@ def plain(port):
     return socket.create_connection(("127.0.0.1", port), timeout=60)
 
 
+def is_listening(host, port):
+    with socket.socket() as probe:
+        return probe.connect_ex((host, port)) == 0
+
+
 def secure(webhook):
     return webhook.tls().wrap_socket(plain(webhook.port), server_hostname="127.0.0.1")
 

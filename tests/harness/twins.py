@@ -4,7 +4,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from harness import SLOWNESS, eventually
+from harness import eventually
 from harness.cluster import at_level
 from harness.node import PATIENCE, Pod
 
@@ -58,8 +58,7 @@ def run_to_end(cluster, namespace, manifest):
     """Gives the pod's Ending, and whether the webhook changed the pod."""
     pod = Pod.create(cluster, namespace, manifest)
     try:
-        patience = PATIENCE * SLOWNESS
-        states = eventually(lambda: _final_states(pod), f"{pod.name} to end", patience, 0.3)
+        states = eventually(lambda: _final_states(pod), f"{pod.name} to end", PATIENCE, 0.3)
         status = pod.get()["status"]
         if status.get("reason") == "Evicted":
             return Ending(KILLED, status["message"]), True

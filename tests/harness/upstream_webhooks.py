@@ -3,13 +3,13 @@
 import base64
 import contextlib
 import copy
-import socket
 
 import yaml
 
 from harness import eventually
 from harness.certificates import make_pair
 from harness.node import PATIENCE
+from harness.sockets import is_listening
 from harness.upstream import running
 
 KINDS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
@@ -22,11 +22,6 @@ def kustomized(cluster, folder):
 def certificate_folder(folder):
     """Where controller-runtime looks for tls.crt and tls.key when TMPDIR is `folder`."""
     return folder / "k8s-webhook-server/serving-certs"
-
-
-def _is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def _tripwire(name, port):
@@ -54,7 +49,7 @@ def registered_at(cluster, documents, port, ca_file, prefix=""):
 
     Mutating webhooks are called in the order of their registrations' names, which `prefix` starts.
     """
-    eventually(lambda: _is_listening(port), f"a webhook on port {port}", PATIENCE, 0.5)
+    eventually(lambda: is_listening("127.0.0.1", port), f"a webhook on port {port}", PATIENCE, 0.5)
     bundle = base64.b64encode(ca_file.read_bytes()).decode()
     with contextlib.ExitStack() as stack:
         for number, document in enumerate(d for d in documents if d and d["kind"] in KINDS):

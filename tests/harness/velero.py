@@ -4,12 +4,12 @@ import contextlib
 import hashlib
 import json
 import shutil
-import socket
 import tarfile
 import uuid
 
 from harness import ROOT, eventually
-from harness.node import PATIENCE
+from harness.node import NODE, PATIENCE
+from harness.sockets import is_listening
 from harness.upstream import given, running
 
 IMAGE = "localhost/velero:test"
@@ -31,7 +31,7 @@ def load_image(cluster, folder):
         layer.add("/tmp", "tmp", recursive=False)
     with (folder / "layer.tar").open("rb") as layer_file:
         digest = hashlib.file_digest(layer_file, "sha256").hexdigest()
-    node = cluster.call("GET", "/api/v1/nodes/node")["status"]["nodeInfo"]
+    node = cluster.call("GET", NODE)["status"]["nodeInfo"]
     config = {
         "architecture": node["architecture"],
         "os": "linux",
@@ -63,13 +63,8 @@ def minio(cluster, folder):
     credentials.write_text(
         f"[default]\naws_access_key_id={user}\naws_secret_access_key={password}\n"
     )
-
-    def listens():
-        with socket.socket() as probe:
-            return probe.connect_ex(S3) == 0
-
     with running(cluster, folder, given("MINIO"), *flags, **env):
-        eventually(listens, "MinIO", PATIENCE)
+        eventually(lambda: is_listening(*S3), "MinIO", PATIENCE)
         yield credentials
 
 

@@ -151,6 +151,14 @@ def test_certificates_from_files_need_no_right_to_write(values):
     }
 
 
+def test_the_lifetimes_reach_the_server():
+    lifetimes = {"caLifetime": "60s", "certLifetime": "18s", "caGracePeriod": "6s"}
+    documents = render({"certificates": {"selfManaged": lifetimes}})
+    (container,) = pod_template(documents)["spec"]["containers"]
+    flags = {"--ca-lifetime=60s", "--cert-lifetime=18s", "--ca-grace-period=6s"}
+    assert flags <= set(container["args"])
+
+
 def test_a_supplied_ca_is_in_every_entry():
     entries = only("MutatingWebhookConfiguration", render(SUPPLIED))["webhooks"]
     bundles = {entry["clientConfig"].get("caBundle") for entry in entries}

@@ -16,8 +16,8 @@ from harness.diagnosis import follow
 from harness.flux import flux
 from harness.helm import CHART, IMAGE
 from harness.install_check import FAILED_CALL, REFUSED, firewall
-from harness.kubeflow import measured_shm, notebook_controller, pods_in
-from harness.node import PATIENCE, RunningRelease, busybox
+from harness.kubeflow import measured_shm, notebook_controller
+from harness.node import PATIENCE, RunningRelease, busybox, running_pod
 from harness.notebooks import from_the_form, plain
 from harness.objects import ML
 from harness.upstream import given, install_crds
@@ -161,14 +161,6 @@ def deployment():
     template = {"metadata": {"labels": ML}, "spec": spec}
     spec = {"selector": {"matchLabels": ML}, "template": template}
     return {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "a"}, "spec": spec}
-
-
-def running_pod(cluster, namespace):
-    def find():
-        return [pod for pod in pods_in(cluster, namespace) if pod["status"]["phase"] == "Running"]
-
-    (pod,) = eventually(find, f"the pod in {namespace}", PATIENCE, 1)
-    return pod
 
 
 def test_managed_workloads_get_their_size_and_show_no_drift(cluster, manage, release, tmp_path):

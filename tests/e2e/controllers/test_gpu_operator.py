@@ -3,14 +3,12 @@
 import time
 
 import pytest
-from harness import eventually
 from harness.check import check, create_owner, lines
 from harness.cluster import at_level
 from harness.diagnosis import follow
 from harness.gpu_operator import gpu_operator
 from harness.install_check import follow_refusal
-from harness.kubeflow import pods_in
-from harness.node import PATIENCE, RunningRelease, busybox, granted_size, ml_pod
+from harness.node import RunningRelease, busybox, granted_size, ml_pod, running_pod
 
 DRIVERS = {"ClusterPolicy": [], "NVIDIADriver": ["--set=driver.nvidiaDriverCRD.enabled=true"]}
 
@@ -29,21 +27,11 @@ class Team:
         manifest = ml_pod(main, restartPolicy="Always")
         manifest["metadata"]["labels"] = manifest["metadata"]["labels"] | (labels or {})
         create_owner(self.cluster, self.namespace, "Deployment", name, manifest)
-        return self.pod(name)
-
-    def pod(self, name):
-        def find():
-            for pod in pods_in(self.cluster, self.namespace):
-                if pod["metadata"]["labels"]["app"] == name and pod["status"]["phase"] == "Running":
-                    return pod
-            return None
-
-        return eventually(find, f"{name} to run", PATIENCE, 0.5)
+        return running_pod(self.cluster, self.namespace, f"app={name}")
 
     def still_runs(self, pod):
-        return (
-            self.pod(pod["metadata"]["labels"]["app"])["metadata"]["uid"] == pod["metadata"]["uid"]
-        )
+        now = running_pod(self.cluster, self.namespace, f"app={pod['metadata']['labels']['app']}")
+        return now["metadata"]["uid"] == pod["metadata"]["uid"]
 
     def finding(self):
         (line,) = lines(check(self.cluster, "-n", self.namespace), "gpu-operator")

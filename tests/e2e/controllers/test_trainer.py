@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
+from harness.node import NODE
 from harness.samples import DEFAULT, everywhere, load, reconciles, stand_in_images
 from harness.upstream import given, install_crds
 from harness.upstream_webhooks import kustomized, running_with_webhooks
@@ -13,7 +14,6 @@ from harness.upstream_webhooks import kustomized, running_with_webhooks
 TRAIN_JOBS = "apis/trainer.kubeflow.org/v1alpha1/trainjobs"
 JOB_SETS = "apis/jobset.x-k8s.io/v1alpha2/jobsets"
 JOBS = "apis/batch/v1/jobs"
-NODE = "/api/v1/nodes/node"
 JOBSET_CONFIG = {
     "apiVersion": "config.jobset.x-k8s.io/v1alpha1",
     "internalCertManagement": {"enable": False},

@@ -7,16 +7,8 @@ import subprocess
 import pytest
 from harness import eventually
 from harness.objects import pod, review
-from harness.sockets import is_closed, plain, secure
+from harness.sockets import is_closed, is_listening, secure
 from harness.webhook import Webhook
-
-
-def refuses_connections(webhook):
-    try:
-        plain(webhook.port).close()
-    except ConnectionError:
-        return True
-    return False
 
 
 def test_new_connections_are_served_during_the_delay(tmp_path):
@@ -32,7 +24,7 @@ def test_an_idle_connection_is_kept_for_its_next_request(tmp_path):
     with Webhook(tmp_path) as webhook, contextlib.closing(webhook.connect()) as idle:
         assert webhook.post(review(pod()), connection=idle)[0].headers["Connection"] is None
         webhook.process.terminate()
-        eventually(lambda: refuses_connections(webhook), "the listener to close")
+        eventually(lambda: not is_listening("127.0.0.1", webhook.port), "the listener to close")
         response, _ = webhook.post(review(pod()), connection=idle)
         assert (response.status, response.headers["Connection"]) == (200, "close")
         assert webhook.process.wait(60) == 0
