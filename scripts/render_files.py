@@ -17,8 +17,10 @@ def fill_marked(page: str, parts: dict[str, str]) -> str:
 
 def update(file: Path, render: Callable[[str], str], source: str) -> None:
     """With --check it changes nothing, and fails if the file is out of date."""
-    text = render(file.read_text())
-    if sys.argv[1:] != ["--check"]:
-        file.write_text(text)
-    elif text != file.read_text():
+    old = file.read_text()
+    new = render(old)
+    if new == old:
+        return  # Writing a header again would have the build compile all that includes it.
+    if sys.argv[1:] == ["--check"]:
         sys.exit(f'{file.relative_to(ROOT)} differs from {source}: run "make manifests"')
+    file.write_text(new)

@@ -15,7 +15,7 @@ from render_files import CHART, ROOT, fill_marked, update
 DATA = json.loads((CHART / "platforms.json").read_text())
 PLATFORMS: list[dict[str, Any]] = DATA["platforms"]
 REQUIRED = {"name", "title", "level", "labels"}
-OPTIONAL = {"notebooks", "kinds", "helpers", "ownHelpers", "shm", "renew", "edit"}
+OPTIONAL = {"notebooks", "kinds", "helpers", "ownHelpers", "shm", "recreate", "edit"}
 OPTIONAL |= {"needsContainer", "variants"}
 
 
@@ -26,8 +26,8 @@ def check_entries() -> None:
         faults += [f"the key {key} is missing" for key in REQUIRED - entry.keys()]
         if entry.get("level") not in ("true", "auto", "named"):
             faults.append("level must be true, auto or named")
-        if ("renew" in entry) != ("edit" in entry):
-            faults.append("renew and edit go together")
+        if ("recreate" in entry) != ("edit" in entry):
+            faults.append("recreate and edit go together")
         if any("!" in labels.split(",")[0] for labels in entry.get("labels", [])):
             faults.append("each selector must start with a label that the pod has")
         if faults:

@@ -1,30 +1,21 @@
-"""Writes what settings.yaml says into the chart's schema and into docs/configuration.md.
+"""Writes what settings.yaml says into the C++, the chart's schema and docs/configuration.md.
 
-With --check it changes nothing, and fails if either is out of date.
+With --check it changes nothing, and fails if any of them is out of date.
 """
 
 import json
 import re
-import sys
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import yaml
 from render_files import CHART, ROOT, fill_marked, update
+from settings import Tree, read_settings
+from settings_cpp import keys_header, rules_header
 
-type Tree = dict[str, Any]
-
-SETTINGS: dict[str, Tree] = yaml.safe_load((CHART / "settings.yaml").read_text())
-REQUIRED = {"byNamespace", "schema", "value", "meaning"}
-OPTIONAL = {"default", "cel"}
+SETTINGS = read_settings()
 NAMES = {"type": "array", "minItems": 1, "items": {"type": "string", "pattern": "^[a-z0-9*?-]+$"}}
-
-
-def check_entries() -> None:
-    for key, entry in SETTINGS.items():
-        if not REQUIRED <= entry.keys() <= REQUIRED | OPTIONAL:
-            sys.exit(
-                f"settings.yaml: {key} needs {sorted(REQUIRED)}, and may have {sorted(OPTIONAL)}"
-            )
 
 
 def or_null(schema: Tree) -> Tree:
@@ -50,12 +41,14 @@ def grouped(schemas: Tree) -> Tree:
 
 def config_schema() -> Tree:
     overrides = {
-        key: {"$ref": "#/properties/config/properties/" + key.replace(".", "/properties/")}
-        for key, entry in SETTINGS.items()
-        if entry["byNamespace"]
+        each.key: {
+            "$ref": "#/properties/config/properties/" + each.key.replace(".", "/properties/")
+        }
+        for each in SETTINGS
+        if each.by_namespace
     }
     override = grouped({"names": NAMES} | overrides) | {"required": ["names"]}
-    schemas = {key: entry["schema"] for key, entry in SETTINGS.items()}
+    schemas = {each.key: each.type["schema"] for each in SETTINGS}
     schemas["namespaces"] = {"type": "array", "items": override}
     return grouped({key: or_null(schema) for key, schema in schemas.items()})
 
@@ -78,20 +71,20 @@ def render_schema(schema: str) -> str:
 
 
 def defaults() -> str:
-    lines: list[str] = []
-    for key, entry in SETTINGS.items():
-        if "default" not in entry:
-            continue
-        group, _, name = key.rpartition(".")
-        if group and f"{group}:" not in lines:
-            lines.append(f"{group}:")
-        pair = yaml.safe_dump({name: entry["default"]}, default_flow_style=True, width=1000)
-        lines.append(("  " if group else "") + pair.strip()[1:-1])
-    return "\n".join(["```yaml", *lines, "namespaces: []", "```"])
+    groups: dict[str, str] = {}
+    for each in SETTINGS:
+        if "default" in each.entry:
+            pair = {each.name: each.entry["default"]}
+            line = yaml.safe_dump(pair, default_flow_style=True, width=1000).strip()[1:-1]
+            if each.group:
+                groups[each.group] = groups.get(each.group, f"{each.group}:") + f"\n  {line}"
+            else:
+                groups[each.key] = line
+    return "\n".join(["```yaml", *groups.values(), "namespaces: []", "```"])
 
 
 def table() -> str:
-    rows = [f"| `{key}` | {each['value']} | {each['meaning']} |" for key, each in SETTINGS.items()]
+    rows = [f"| `{s.key}` | {s.type['value']} | {s.entry['meaning']} |" for s in SETTINGS]
     rows.append(
         "| `namespaces` | List of overrides | [Settings by namespace](#settings-by-namespace) |"
     )
@@ -99,15 +92,20 @@ def table() -> str:
 
 
 def render_page(page: str) -> str:
-    fixed = ", ".join(f"`{key}`" for key, entry in SETTINGS.items() if not entry["byNamespace"])
+    fixed = ", ".join(f"`{each.key}`" for each in SETTINGS if not each.by_namespace)
     top_level = f"These keys can be set only at the top level: {fixed}."
     return fill_marked(page, {"defaults": defaults(), "keys": table(), "top-level": top_level})
 
 
 def main() -> None:
-    check_entries()
-    update(CHART / "values.schema.json", render_schema, source="settings.yaml")
-    update(ROOT / "docs/configuration.md", render_page, source="settings.yaml")
+    files: dict[Path, Callable[[str], str]] = {
+        ROOT / "include/shm_injector/rules.h": lambda _: rules_header(SETTINGS),
+        ROOT / "src/formats/config/keys.h": lambda _: keys_header(SETTINGS),
+        CHART / "values.schema.json": render_schema,
+        ROOT / "docs/configuration.md": render_page,
+    }
+    for file, render in files.items():
+        update(file, render, source="settings.yaml")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ inline constexpr std::string_view kManifestSize = "shm-injector.io/manifest-size
 /// On a Notebook: which of our keys it was created with, and so which its Pods are still given.
 inline constexpr std::string_view kPodInherits = "shm-injector.io/notebook-pod-inherits";
 /// Written by the chart's fallback policy, on a pod that it patched in the webhook's place.
-inline constexpr std::string_view kFallback = "shm-injector.io/fallback";
+inline constexpr std::string_view kByFallbackPolicy = "shm-injector.io/fallback";
 /// The volumes that Velero's file-system backup skips, with commas and no spaces.
 inline constexpr std::string_view kBackupExcludes = "backup.velero.io/backup-volumes-excludes";
 

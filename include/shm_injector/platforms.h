@@ -49,11 +49,11 @@ struct Preset {
   PlatformShm shm;
   /// How its user gets new pods, and where the user changes their spec. Both are empty if its pods
   /// belong to ordinary Deployments and the like.
-  std::string renew;
+  std::string recreate;
   std::string edit;
   /// By a selector's first label, the container that a pod must also have for that selector.
   StringMap needs_container;
-  /// Copies with their own `renew` and `edit`, for those of its pods that their selectors match.
+  /// Copies with their own `recreate` and `edit`, for those of its pods that their selectors match.
   std::vector<Preset> variants;
 };
 
@@ -68,8 +68,7 @@ std::vector<const Preset*> platforms_of(const Workload& workload);
 /// The platform that mounted this volume at /dev/shm, or null.
 const Preset* supplier_of(const Workload& workload, const Volume& volume);
 
-// The defaults of three settings.
-const std::vector<std::string>& default_presets();
+// The defaults of two settings.
 const std::vector<std::string>& default_helper_containers();
 const std::vector<std::string>& default_accelerator_resources();
 

@@ -12,7 +12,7 @@
 namespace shm_injector::advice {
 namespace {
 
-using cluster::Entry;
+using cluster::WebhookEntry;
 using Operator = LabelRequirement::Operator;
 
 constexpr std::string_view kNameLabel = "kubernetes.io/metadata.name";
@@ -79,10 +79,10 @@ std::optional<std::string> find_near_miss(const LabelRequirement& requirement,
 Coverage explain_outside(const std::vector<LabelRequirement>& missing, const Namespace& in) {
   for (const auto& requirement : missing) {
     if (auto sentence = find_near_miss(requirement, in)) {
-      return {Cause::kLabelNearMiss, *std::move(sentence)};
+      return {MissCause::kLabelNearMiss, *std::move(sentence)};
     }
   }
-  return {Cause::kNotOptedIn, "the namespace has not opted in"};
+  return {MissCause::kNotOptedIn, "the namespace has not opted in"};
 }
 
 /// By when the namespace had all the labels that it needs. Empty if that is not recorded.
@@ -100,53 +100,54 @@ cluster::LabelTime opted_in_by(const LabelSelector& selector, const Namespace& i
 
 /// Signs that the pod is no longer what the webhook was shown.
 std::optional<Coverage> find_later_change(const Pod& pod) {
-  if (pod.was_resized) return {{Cause::kChangedSince, "the pod was resized in place"}};
+  if (pod.was_resized) return {{MissCause::kChangedSince, "the pod was resized in place"}};
   const auto applied = Applied::of(pod.workload);
   const Volume* volume = applied ? pod.workload.find_volume(applied->volume) : nullptr;
   if (volume == nullptr || !applied->describes(*volume)) return std::nullopt;
-  if (pod.workload.annotation(keys::kFallback)) {
-    return {
-        {Cause::kChangedSince, "the fallback policy patched the pod, and it has changed since"}};
+  if (pod.workload.annotation(keys::kByFallbackPolicy)) {
+    return {{MissCause::kChangedSince,
+             "the fallback policy patched the pod, and it has changed since"}};
   }
-  return {{Cause::kChangedSince,
+  return {{MissCause::kChangedSince,
            "the webhook patched the pod, but the pod or the settings have changed since"}};
 }
 
 /// The selectors let the pod in, as far as they can be checked.
 Coverage explain_inside(const Pod& pod, const Namespace* in, const Release& release,
-                        const Entry& entry) {
+                        const WebhookEntry& entry) {
   if (auto change = find_later_change(pod)) return *std::move(change);
   const std::string& registered = release.registration.created;
   if (!pod.created.empty() && pod.created < registered) {
-    return {Cause::kOlderThanWebhook, "the pod is older than the webhook"};
+    return {MissCause::kOlderThanWebhook, "the pod is older than the webhook"};
   }
-  if (in == nullptr) return {Cause::kUnknown, "the namespace's labels could not be seen"};
+  if (in == nullptr) return {MissCause::kUnknown, "the namespace's labels could not be seen"};
   const auto opted_in = opted_in_by(entry.namespace_selector, *in);
   if (!pod.created.empty() && pod.created < opted_in.latest) {
     if (opted_in.is_exact)
-      return {Cause::kOlderThanOptIn, "the pod is older than the namespace's opt-in"};
-    return {Cause::kUnknown,
+      return {MissCause::kOlderThanOptIn, "the pod is older than the namespace's opt-in"};
+    return {MissCause::kUnknown,
             "the namespace has been edited since the pod was made, so either it opted in later or "
             "the call failed"};
   }
-  if (release.basis == Basis::kAssumed) {
-    return {Cause::kUnknown,
+  if (release.rules_source == RulesSource::kAssumed) {
+    return {MissCause::kUnknown,
             "the namespace has opted in, but whether the webhook is installed, or only reports, "
             "could not be seen"};
   }
   if (pod.created.empty() || pod.created == opted_in.latest || pod.created == registered) {
-    return {Cause::kUnknown,
+    return {MissCause::kUnknown,
             "the pod was made just before the webhook began to cover its namespace, or the call "
             "failed"};
   }
   if (entry.has_match_conditions) {
-    return {Cause::kUnknown, "the webhook's matchConditions left the pod out, or the call failed"};
+    return {MissCause::kUnknown,
+            "the webhook's matchConditions left the pod out, or the call failed"};
   }
   if (pod.was_relabelled) {
-    return {Cause::kUnknown,
+    return {MissCause::kUnknown,
             "the pod got some of its labels after it was made, or the call failed"};
   }
-  return {Cause::kCallFailed,
+  return {MissCause::kCallFailed,
           "the call to the webhook failed, unless the settings have changed since"};
 }
 
@@ -159,48 +160,50 @@ Level level_meant(const Namespace* in) {
   return level == kLevels.end() ? Level::kTrue : *level;
 }
 
-Coverage explain(const Pod& pod, const Namespace* in, const Release& release, const Entry& entry,
-                 const std::vector<LabelRequirement>& missing) {
-  if (release.basis == Basis::kNotInstalled) {
-    return {Cause::kNotInstalled, "the webhook is not installed"};
+Coverage explain(const Pod& pod, const Namespace* in, const Release& release,
+                 const WebhookEntry& entry, const std::vector<LabelRequirement>& missing) {
+  if (release.rules_source == RulesSource::kNotInstalled) {
+    return {MissCause::kNotInstalled, "the webhook is not installed"};
   }
-  if (release.basis == Basis::kConfig) return {Cause::kPreview, "this is a preview"};
+  if (release.rules_source == RulesSource::kConfig)
+    return {MissCause::kPreview, "this is a preview"};
   if (!entry.object_selector.matches(pod.workload.labels)) {
-    return {Cause::kPodNotSelected, "the webhook's objectSelector leaves the pod out"};
+    return {MissCause::kPodNotSelected, "the webhook's objectSelector leaves the pod out"};
   }
   if (in != nullptr && !missing.empty()) return explain_outside(missing, *in);
   if (release.policy.rules_for(pod.namespace_name).mode == Mode::kReport) {
-    return {Cause::kReportMode, "the webhook only reports in this namespace"};
+    return {MissCause::kReportMode, "the webhook only reports in this namespace"};
   }
   return explain_inside(pod, in, release, entry);
 }
 
 Coverage find_coverage(const Pod& pod, const Namespace* in, const Release& release, Level needed,
                        Level wanted) {
-  const Entry* present = in != nullptr ? release.entry_for(in->labels) : nullptr;
+  const WebhookEntry* present = in != nullptr ? release.entry_for(in->labels) : nullptr;
   const bool is_too_low = present != nullptr && present->level < needed;
-  const Entry* entry = present != nullptr && !is_too_low
-                           ? present
-                           : release.entry_from(std::max({needed, wanted, level_meant(in)}));
+  const WebhookEntry* entry = present != nullptr && !is_too_low
+                                  ? present
+                                  : release.entry_from(std::max({needed, wanted, level_meant(in)}));
   if (entry == nullptr) entry = &release.registration.entries.back();
 
   const StringMap name_alone = {{std::string(kNameLabel), pod.namespace_name}};
   auto missing = unmet(entry->namespace_selector, in != nullptr ? in->labels : name_alone);
   if (std::ranges::contains(missing, kNameLabel, &LabelRequirement::key)) {
-    return {Cause::kNamespaceExcluded, "the webhook leaves this namespace out by name"};
+    return {MissCause::kNamespaceExcluded, "the webhook leaves this namespace out by name"};
   }
   Coverage coverage = explain(pod, in, release, *entry, missing);
   if (!coverage.is_attainable()) return coverage;
-  if (is_too_low && coverage.cause != Cause::kNotInstalled && coverage.cause != Cause::kPreview) {
-    coverage = {Cause::kLevelTooLow,
+  if (is_too_low && coverage.cause != MissCause::kNotInstalled &&
+      coverage.cause != MissCause::kPreview) {
+    coverage = {MissCause::kLevelTooLow,
                 std::format("the namespace is at the level {}, and the pod needs the level {}",
                             level_name(present->level), level_name(needed))};
   }
   coverage.only_reports = release.policy.rules_for(pod.namespace_name).mode == Mode::kReport;
   coverage.namespace_is_known = in != nullptr;
   const bool has_record = Applied::of(pod.workload) || pod.workload.our_volume() != nullptr;
-  coverage.is_installed =
-      release.basis == Basis::kInstalled || (release.basis == Basis::kAssumed && has_record);
+  coverage.is_installed = release.rules_source == RulesSource::kInstalled ||
+                          (release.rules_source == RulesSource::kAssumed && has_record);
   coverage.is_called = coverage.is_installed && (in != nullptr ? missing.empty() : has_record);
   if (coverage.is_called) missing.clear();
   for (const auto& requirement : missing) coverage.labels.push_back(label_argument(requirement));
@@ -211,32 +214,32 @@ Coverage find_coverage(const Pod& pod, const Namespace* in, const Release& relea
 
 }  // namespace
 
-std::string_view code_of(Cause cause) {
+std::string_view code_of(MissCause cause) {
   switch (cause) {
-    case Cause::kNotInstalled: return "not-installed";
-    case Cause::kPreview: return "preview";
-    case Cause::kNamespaceExcluded: return "namespace-excluded";
-    case Cause::kLabelNearMiss: return "label-near-miss";
-    case Cause::kNotOptedIn: return "not-opted-in";
-    case Cause::kLevelTooLow: return "level-too-low";
-    case Cause::kPodNotSelected: return "pod-not-selected";
-    case Cause::kReportMode: return "report-mode";
-    case Cause::kChangedSince: return "changed-since";
-    case Cause::kOlderThanWebhook: return "older-than-webhook";
-    case Cause::kOlderThanOptIn: return "older-than-opt-in";
-    case Cause::kCallFailed: return "call-failed";
-    case Cause::kUnknown: return "unknown";
+    case MissCause::kNotInstalled: return "not-installed";
+    case MissCause::kPreview: return "preview";
+    case MissCause::kNamespaceExcluded: return "namespace-excluded";
+    case MissCause::kLabelNearMiss: return "label-near-miss";
+    case MissCause::kNotOptedIn: return "not-opted-in";
+    case MissCause::kLevelTooLow: return "level-too-low";
+    case MissCause::kPodNotSelected: return "pod-not-selected";
+    case MissCause::kReportMode: return "report-mode";
+    case MissCause::kChangedSince: return "changed-since";
+    case MissCause::kOlderThanWebhook: return "older-than-webhook";
+    case MissCause::kOlderThanOptIn: return "older-than-opt-in";
+    case MissCause::kCallFailed: return "call-failed";
+    case MissCause::kUnknown: return "unknown";
   }
   std::unreachable();
 }
 
 bool Coverage::is_outside() const {
-  return cause == Cause::kNamespaceExcluded || cause == Cause::kLabelNearMiss ||
-         cause == Cause::kNotOptedIn || cause == Cause::kPodNotSelected;
+  return cause == MissCause::kNamespaceExcluded || cause == MissCause::kLabelNearMiss ||
+         cause == MissCause::kNotOptedIn || cause == MissCause::kPodNotSelected;
 }
 
 bool Coverage::is_attainable() const {
-  return cause != Cause::kNamespaceExcluded && cause != Cause::kPodNotSelected;
+  return cause != MissCause::kNamespaceExcluded && cause != MissCause::kPodNotSelected;
 }
 
 std::string label_command(const Kubectl& kubectl, const std::string& namespace_name,
@@ -266,12 +269,12 @@ const Release& Webhooks::release_for(const Pod& pod) const {
 
 Level Webhooks::level_of(const Pod& pod) const {
   const Namespace* in = snapshot_.namespace_of(pod);
-  const Entry* entry = in != nullptr ? release_for(pod).entry_for(in->labels) : nullptr;
+  const WebhookEntry* entry = in != nullptr ? release_for(pod).entry_for(in->labels) : nullptr;
   return entry != nullptr ? entry->level : Level::kTrue;
 }
 
 Rules Webhooks::rules_for(const Pod& pod) const {
-  return release_for(pod).policy.rules_for(pod.namespace_name).at(level_of(pod));
+  return at_level(release_for(pod).policy.rules_for(pod.namespace_name), level_of(pod));
 }
 
 Coverage Webhooks::coverage(const Pod& pod, Level needed, Level wanted) const {

@@ -13,13 +13,13 @@
 /// Would the webhook reach this pod, and if not, why? Every tool asks here.
 namespace shm_injector::advice {
 
-using cluster::Basis;
 using cluster::Namespace;
 using cluster::Pod;
 using cluster::Release;
+using cluster::RulesSource;
 
 /// Why the webhook did not change a pod that it has a change for.
-enum class Cause : std::uint8_t {
+enum class MissCause : std::uint8_t {
   kNotInstalled,
   kPreview,
   kNamespaceExcluded,
@@ -35,11 +35,11 @@ enum class Cause : std::uint8_t {
   kUnknown,
 };
 
-std::string_view code_of(Cause cause);
+std::string_view code_of(MissCause cause);
 
 /// Whether a release's webhook is called for one pod, and if it is not, why not.
 struct Coverage {
-  Cause cause = Cause::kUnknown;
+  MissCause cause = MissCause::kUnknown;
   std::string sentence;  ///< In lower case, with no full stop.
   /// The arguments of `kubectl label` that bring the namespace in, if it is or may be outside.
   std::vector<std::string> labels;

@@ -145,7 +145,7 @@ NextPod next_pod_of(const Pod& pod, const Container& container, const Webhooks& 
       .is_job = pod.owner.kind == "Job"};
 
   Rules rules = webhooks.rules_for(pod);
-  if (!next.coverage.labels.empty()) rules = rules.at(next.coverage.labelled_level);
+  if (!next.coverage.labels.empty()) rules = at_level(rules, next.coverage.labelled_level);
   if (!next.size_max_is_known && is_held_at_maximum(pod, container)) {
     rules.size.max = Applied::of(workload)->size;
     next.size_max_is_known = true;

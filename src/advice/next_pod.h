@@ -21,7 +21,7 @@ enum class SizeSource : std::uint8_t {
 };
 
 /// The highest memory limit that the namespace allows the container.
-struct LimitCap {
+struct LimitRangeMax {
   std::string limit_range;
   Bytes most = 0;
   Bytes of_others = 0;  ///< What other containers take of a maximum that is for the whole pod.
@@ -35,7 +35,7 @@ struct NextPod {
   Bytes offered_size = 0;    ///< What it gets as it is, once the webhook is called for it.
   std::optional<Bytes> size_max;
   bool size_max_is_known = true;
-  std::optional<LimitCap> cap;
+  std::optional<LimitRangeMax> cap;
   std::string ratio_bound_by;  ///< A LimitRange that ties the request to the limit, or empty.
   /// Set after a resize in place: the limit in the owner's template, or zero if that is unknown.
   std::optional<Bytes> template_limit;

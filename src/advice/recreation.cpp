@@ -38,8 +38,8 @@ std::string find_obstacle(const cluster::Pod& pod, const cluster::Snapshot& snap
 Recreation recreation_of(const cluster::Pod& pod, const cluster::Snapshot& snapshot,
                          const Kubectl& kubectl) {
   for (const Preset* platform : platforms_of(pod.workload)) {
-    if (platform->renew.empty()) continue;
-    return {std::format("With {}, {}.", platform->title, platform->renew), platform->edit};
+    if (platform->recreate.empty()) continue;
+    return {std::format("With {}, {}.", platform->title, platform->recreate), platform->edit};
   }
   const std::string& kind = pod.owner.kind;
   if (kind == "Pod") {

@@ -78,8 +78,8 @@ Step step_to_cover(const Coverage& coverage, const std::string& namespace_name,
                    const Kubectl& kubectl) {
   Step step;
   if (!coverage.is_installed) {
-    step.text = coverage.cause == Cause::kNotInstalled ? "Install shm-injector."
-                : coverage.cause == Cause::kPreview
+    step.text = coverage.cause == MissCause::kNotInstalled ? "Install shm-injector."
+                : coverage.cause == MissCause::kPreview
                     ? "Install shm-injector with this configuration."
                     : "Install shm-injector, unless that is done.";
   }
@@ -92,7 +92,7 @@ Step step_to_cover(const Coverage& coverage, const std::string& namespace_name,
   const Level level = coverage.labelled_level;
   return step.then(
       {.text = std::format("{}. Before you do, \"{} -n {}{}\" tells whether that is safe.",
-                           coverage.cause == Cause::kLevelTooLow ? "Raise the namespace's level"
+                           coverage.cause == MissCause::kLevelTooLow ? "Raise the namespace's level"
                            : coverage.namespace_is_known ? "Opt the namespace in"
                                                          : "Opt the namespace in, unless it is",
                            kubectl.shell_prefix("shm-injector check"), shell_word(namespace_name),

@@ -44,10 +44,10 @@ struct ReviewedFile : FileReview {
 using Files = std::vector<ReviewedFile>;
 
 /// Goes through every file, so that one run reports each that is bad. Nothing if any was.
-std::optional<Files> review_files(const ManifestFlags& flags, Actor actor) {
+std::optional<Files> review_files(const ManifestFlags& flags, ChangedBy changed_by) {
   if (std::ranges::count(flags.paths, "-") + (flags.config == "-" ? 1 : 0) > 1)
     throw std::runtime_error("standard input (-) can be read only once");
-  ManifestOptions options{actor, load_policy(flags.config), flags.level,
+  ManifestOptions options{changed_by, load_policy(flags.config), flags.level,
                           flags.scope.namespace_name};
   std::optional<DryRunner> cluster;
   if (flags.on_cluster) options.cluster = &cluster.emplace(flags.kubectl);
@@ -77,7 +77,7 @@ report::Report report_on(const Files& files) {
 }
 
 ExitCode explain(const ManifestFlags& flags) {
-  const auto files = review_files(flags, Actor::kWebhook);
+  const auto files = review_files(flags, ChangedBy::kWebhook);
   if (!files) return ExitCode::kBadInput;
   auto result = report_on(*files);
   if (result.findings.empty()) result.remarks.emplace_back("No pod templates found.");
@@ -128,7 +128,7 @@ report::Report report_on_injection(const Files& files, bool check) {
 ExitCode inject(const ManifestFlags& flags) {
   if (flags.in_place && std::ranges::contains(flags.paths, "-"))
     throw std::runtime_error("--in-place needs files, and cannot replace standard input");
-  const auto files = review_files(flags, Actor::kAuthor);
+  const auto files = review_files(flags, ChangedBy::kAuthor);
   if (!files) {
     if (flags.in_place) std::cerr << "shm-injector: no file was changed\n";
     return ExitCode::kBadInput;

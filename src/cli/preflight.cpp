@@ -43,14 +43,14 @@ std::vector<report::Finding> judge_gpu_operator(cluster::Connection& connection)
   cluster::Snapshot nothing;
   const advice::Webhooks webhooks(nothing);
   // With only this group, no other neighbour is looked for.
-  check::Survey survey{options, connection, "", nothing, webhooks};
+  check::CheckInputs inputs{options, connection, "", nothing, webhooks};
   JsonParser parser;
   const auto group = connection.api().get_object("/apis/nvidia.com", parser, "versions");
   group["versions"].for_each_item([&](JsonView each) {
-    survey.api_groups["nvidia.com"].push_back(each["version"].scalar_text());
+    inputs.api_groups["nvidia.com"].push_back(each["version"].scalar_text());
   });
 
-  auto findings = check::check_neighbours(survey);
+  auto findings = check::check_neighbours(inputs);
   for (report::Finding& finding : findings) {
     if (finding.result != report::Result::kWarning) continue;
     finding.result = report::Result::kFailed;

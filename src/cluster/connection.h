@@ -32,7 +32,7 @@ struct Scope {
 };
 
 /// A tool's way into a cluster: our own client, through `kubectl proxy` on a socket that has no
-/// name.
+/// name, so that no other process can open it and use the user's credentials.
 class Connection {
  public:
   using Take = std::function<void(JsonView)>;

@@ -142,7 +142,7 @@ std::optional<Registration> read_registration(JsonView object) {
       if (source["name"].string() != pod_entry_name(level)) return;
       registration.service_namespace = name_in(source["clientConfig"]["service"]["namespace"]);
       registration.service_name = name_in(source["clientConfig"]["service"]["name"]);
-      Entry& entry =
+      WebhookEntry& entry =
           registration.entries.emplace_back(level, read_label_selector(source["namespaceSelector"]),
                                             read_label_selector(source["objectSelector"]));
       source["matchConditions"].for_each_item([&](JsonView) { entry.has_match_conditions = true; });

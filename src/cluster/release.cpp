@@ -55,23 +55,24 @@ std::optional<Policy> policy_of(const Registration& registration, Snapshot& snap
 
 }  // namespace
 
-std::string_view code_of(Basis basis) {
-  switch (basis) {
-    case Basis::kInstalled: return "installed";
-    case Basis::kAssumed: return "assumed";
-    case Basis::kNotInstalled: return "not-installed";
-    case Basis::kConfig: return "config";
+std::string_view code_of(RulesSource rules_source) {
+  switch (rules_source) {
+    case RulesSource::kInstalled: return "installed";
+    case RulesSource::kAssumed: return "assumed";
+    case RulesSource::kNotInstalled: return "not-installed";
+    case RulesSource::kConfig: return "config";
   }
   std::unreachable();
 }
 
-std::string_view describe_basis(Basis basis) {
-  switch (basis) {
-    case Basis::kInstalled: return "Judged by the installed webhook.";
-    case Basis::kAssumed: return "Judged by the default configuration and namespace selector.";
-    case Basis::kNotInstalled:
+std::string_view describe_rules_source(RulesSource rules_source) {
+  switch (rules_source) {
+    case RulesSource::kInstalled: return "Judged by the installed webhook.";
+    case RulesSource::kAssumed:
+      return "Judged by the default configuration and namespace selector.";
+    case RulesSource::kNotInstalled:
       return "The webhook is not installed: this is a preview with its defaults.";
-    case Basis::kConfig: return "This is a preview with the given configuration.";
+    case RulesSource::kConfig: return "This is a preview with the given configuration.";
   }
   std::unreachable();
 }
@@ -90,28 +91,29 @@ std::vector<const ConfigCarrier*> carriers_of(const Registration& registration,
 }
 
 std::vector<Release> find_releases(Snapshot& snapshot, const std::optional<Policy>& preview) {
-  if (preview) return {{Basis::kConfig, default_registration(), *preview, true}};
-  if (!snapshot.registrations) return {{Basis::kAssumed, default_registration()}};
+  if (preview) return {{RulesSource::kConfig, default_registration(), *preview, true}};
+  if (!snapshot.registrations) return {{RulesSource::kAssumed, default_registration()}};
   if (snapshot.registrations->empty())
-    return {{Basis::kNotInstalled, default_registration(), {}, true}};
+    return {{RulesSource::kNotInstalled, default_registration(), {}, true}};
   std::vector<Release> releases;
   for (const auto& registration : *snapshot.registrations) {
     const auto policy = policy_of(registration, snapshot);
     releases.push_back(
-        {Basis::kInstalled, registration, policy.value_or(Policy{}), policy.has_value()});
+        {RulesSource::kInstalled, registration, policy.value_or(Policy{}), policy.has_value()});
   }
   return releases;
 }
 
-const Entry* Release::entry_for(const StringMap& namespace_labels) const {
-  const auto found = std::ranges::find_if(registration.entries, [&](const Entry& entry) {
+const WebhookEntry* Release::entry_for(const StringMap& namespace_labels) const {
+  const auto found = std::ranges::find_if(registration.entries, [&](const WebhookEntry& entry) {
     return entry.namespace_selector.matches(namespace_labels);
   });
   return found == registration.entries.end() ? nullptr : &*found;
 }
 
-const Entry* Release::entry_from(Level level) const {
-  const auto found = std::ranges::lower_bound(registration.entries, level, {}, &Entry::level);
+const WebhookEntry* Release::entry_from(Level level) const {
+  const auto found =
+      std::ranges::lower_bound(registration.entries, level, {}, &WebhookEntry::level);
   return found == registration.entries.end() ? nullptr : &*found;
 }
 

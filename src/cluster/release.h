@@ -12,26 +12,26 @@
 namespace shm_injector::cluster {
 
 /// What an audit judges by.
-enum class Basis : std::uint8_t {
+enum class RulesSource : std::uint8_t {
   kInstalled,     ///< The release in the cluster.
   kAssumed,       ///< The chart's defaults, since the release could not be looked for.
   kNotInstalled,  ///< The defaults, as a preview.
   kConfig,        ///< The user's file, as a preview.
 };
 
-std::string_view code_of(Basis basis);
-std::string_view describe_basis(Basis basis);
+std::string_view code_of(RulesSource rules_source);
+std::string_view describe_rules_source(RulesSource rules_source);
 
 struct Release {
-  Basis basis = Basis::kAssumed;
+  RulesSource rules_source = RulesSource::kAssumed;
   Registration registration;
   Policy policy;
   bool policy_is_known = false;  ///< False where the defaults stand in for one that was not read.
 
   /// The entry that selects a namespace with these labels, or null.
-  [[nodiscard]] const Entry* entry_for(const StringMap& namespace_labels) const;
+  [[nodiscard]] const WebhookEntry* entry_for(const StringMap& namespace_labels) const;
   /// The lowest entry that is at least at this level, or null.
-  [[nodiscard]] const Entry* entry_from(Level level) const;
+  [[nodiscard]] const WebhookEntry* entry_from(Level level) const;
 };
 
 /// The Pods and the Deployment of one release.

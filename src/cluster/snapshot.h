@@ -123,7 +123,7 @@ struct StrandedKey {
 };
 
 /// An entry for Pods in a MutatingWebhookConfiguration of ours. There is one for each level.
-struct Entry {
+struct WebhookEntry {
   Level level = Level::kTrue;
   LabelSelector namespace_selector;
   LabelSelector object_selector;
@@ -137,7 +137,7 @@ struct Registration {
   std::string created;
   std::string service_namespace;  ///< Empty if it is registered by URL.
   std::string service_name;
-  std::vector<Entry> entries;  ///< At least one, and the lowest level first.
+  std::vector<WebhookEntry> entries;  ///< At least one, and the lowest level first.
 };
 
 /// A Pod or Deployment of the webhook, which carries its configuration.

@@ -41,7 +41,7 @@ bool brings_its_own_shm(const Workload& before, const Container& main, const Vol
 }
 
 /// What an update would do to the volume that we added or sized.
-enum class Fate : std::uint8_t {
+enum class UpdateEffect : std::uint8_t {
   kKept,           ///< It stays, at our size or at one that the update means to set.
   kSizeDropped,    ///< It stays, with a sizeLimit that the manifest may have had all along.
   kVolumeDropped,  ///< It is ours, and the manifest does not know of it.
@@ -66,13 +66,15 @@ bool drops_our_size(const Workload& before, const Workload& after, const Volume&
          who_sized(kept, Applied::of(after)) != SizedBy::kAuthor;
 }
 
-Fate fate_of(const Volume& managed, MadeBy made_by, const Workload& before, const Workload& after,
-             const Container& main) {
-  if (brings_its_own_shm(before, main, managed)) return Fate::kGivenUp;
+UpdateEffect effect_of(const Volume& managed, MadeBy made_by, const Workload& before,
+                       const Workload& after, const Container& main) {
+  if (brings_its_own_shm(before, main, managed)) return UpdateEffect::kGivenUp;
   const Volume* kept = after.find_volume(managed.name);
-  if (kept == nullptr) return made_by == MadeBy::kWebhook ? Fate::kVolumeDropped : Fate::kGivenUp;
-  if (kept->kind != VolumeKind::kMemoryEmptyDir) return Fate::kGivenUp;
-  return drops_our_size(before, after, managed, *kept) ? Fate::kSizeDropped : Fate::kKept;
+  if (kept == nullptr)
+    return made_by == MadeBy::kWebhook ? UpdateEffect::kVolumeDropped : UpdateEffect::kGivenUp;
+  if (kept->kind != VolumeKind::kMemoryEmptyDir) return UpdateEffect::kGivenUp;
+  return drops_our_size(before, after, managed, *kept) ? UpdateEffect::kSizeDropped
+                                                       : UpdateEffect::kKept;
 }
 
 bool is_mounted(const Workload& workload, const std::string& volume) {
@@ -122,8 +124,8 @@ void restore_shm(const Workload& before, const Workload& after, const Container&
   const Volume* managed = find_managed_volume(before, rules);
   if (managed == nullptr) return;
   const MadeBy made_by = managed == before.our_volume() ? MadeBy::kWebhook : MadeBy::kAuthor;
-  const Fate fate = fate_of(*managed, made_by, before, after, main);
-  if (fate == Fate::kGivenUp) return;
+  const UpdateEffect effect = effect_of(*managed, made_by, before, after, main);
+  if (effect == UpdateEffect::kGivenUp) return;
 
   if (made_by == MadeBy::kWebhook) restore_mounts(before, after, *managed, changes);
   if (changes.mounts.empty() && !is_mounted(after, managed->name)) return;
@@ -136,16 +138,16 @@ void restore_shm(const Workload& before, const Workload& after, const Container&
                    before.annotation(keys::kManifestSize).value_or(kUnknownSize));
   }
   const Volume* kept = after.find_volume(managed->name);
-  if (fate == Fate::kVolumeDropped) {
+  if (effect == UpdateEffect::kVolumeDropped) {
     changes.volume = put_back(*managed, before);
-  } else if (fate == Fate::kSizeDropped) {
+  } else if (effect == UpdateEffect::kSizeDropped) {
     changes.size = {.volume = after.index_of(*kept),
                     .size = managed->size_limit.value_or(0),
                     .verbatim = managed->verbatim_size_limit};
     put_size_off(before, after, *kept, work_out_size(after, main, rules).from_annotation, record,
                  decision);
   }
-  decision.size = fate == Fate::kKept ? kept->size_limit : managed->size_limit;
+  decision.size = effect == UpdateEffect::kKept ? kept->size_limit : managed->size_limit;
   if (decision.size == managed->size_limit) annotate(after, std::move(record), changes);
 }
 

@@ -38,7 +38,7 @@ Preset read_preset(std::string_view name, const json& entry) {
                                 : kNamedOnly,
       .helpers = entry.value("helpers", Names{}),
       .shm = {shm.value("volume", ""), shm.value("always", false), shm.value("safeAtLimit", false)},
-      .renew = entry.value("renew", ""),
+      .recreate = entry.value("recreate", ""),
       .edit = entry.value("edit", ""),
       .needs_container = entry.value("needsContainer", StringMap{})};
   preset.helpers.append_range(entry.value("ownHelpers", Names{}));
@@ -70,7 +70,6 @@ PlatformData read_platform_data() {
   for (const json& entry : file.at("platforms")) {
     const std::string& name = data.preset_names.emplace_back(entry.at("name"));
     data.presets.push_back(read_preset(name, entry));
-    if (data.presets.back().from == Preset::From::kTrue) data.default_presets.push_back(name);
     data.helpers.append_range(entry.value("helpers", Names{}));
   }
   return data;

@@ -13,7 +13,6 @@ struct PlatformData {
 
   Names preset_names;  ///< Holds the text that each Preset's `name` views.
   std::vector<Preset> presets;
-  Names default_presets;
   Names helpers;
   Names placeholders;  ///< Containers that only hold a device for other pods.
   Names device_resources;

@@ -50,7 +50,6 @@ const Preset* variant_for(const Workload& workload, const Preset* platform) {
 
 const std::vector<Preset>& known_presets() { return platform_data().presets; }
 std::vector<std::string> known_preset_names() { return platform_data().preset_names; }
-const std::vector<std::string>& default_presets() { return platform_data().default_presets; }
 const std::vector<std::string>& default_helper_containers() { return platform_data().helpers; }
 
 const std::vector<std::string>& default_accelerator_resources() {

@@ -11,11 +11,10 @@ std::string_view level_name(Level level) {
   return kNames.at(std::to_underlying(level));
 }
 
-Rules Rules::at(Level level) const {
-  Rules raised = *this;
-  raised.match.automatic |= level >= Level::kAuto;
-  raised.match.all |= level == Level::kAll;
-  return raised;
+Rules at_level(Rules rules, Level level) {
+  rules.match.automatic |= level >= Level::kAuto;
+  rules.match.all |= level == Level::kAll;
+  return rules;
 }
 
 const Rules& Policy::rules_for(std::string_view namespace_name) const {
@@ -26,9 +25,9 @@ const Rules& Policy::rules_for(std::string_view namespace_name) const {
 }
 
 Policy Policy::at(Level level) const {
-  Policy raised{.defaults = defaults.at(level)};
+  Policy raised{.defaults = at_level(defaults, level)};
   for (const auto& [names, rules] : namespaces)
-    raised.namespaces.push_back({names, rules.at(level)});
+    raised.namespaces.push_back({names, at_level(rules, level)});
   return raised;
 }
 

@@ -28,7 +28,7 @@ Bytes saturating_product(Bytes size, std::int64_t count) {
 
 Sizing derive_without_limit(const Workload& workload, const Container& main, const Rules& rules) {
   const auto name = in_quotes(main.name);
-  Sizing largest{.size = rules.size.fallback,
+  Sizing largest{.size = rules.size.without_limit,
                  .sentence = std::format("the default, as container {} has no memory limit", name)};
   const auto accelerators = accelerator_count(main, rules);
   if (const Bytes size = saturating_product(rules.size.per_accelerator, accelerators);

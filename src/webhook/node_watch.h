@@ -14,7 +14,8 @@
 namespace shm_injector {
 
 /// Keeps a copy of the nodes that share GPUs by MPS, so that no review waits for the API server.
-/// While that server cannot be reached, the last copy stays in force.
+/// While that server cannot be reached, the last copy stays in force. It asks for the nodes by
+/// label, so in most clusters it is sent none.
 class NodeWatch {
  public:
   explicit NodeWatch(const cluster::ApiAccess& access);

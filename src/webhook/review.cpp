@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view kApiVersion = "admission.k8s.io/v1";
 constexpr std::string_view kKind = "AdmissionReview";
 
-struct Verdict {
+struct DecidedWorkload {
   Decision decision;
   Workload workload;
 };
@@ -48,15 +48,15 @@ Subject read_subject(JsonView request) {
           .dry_run = request["dryRun"].is_true()};
 }
 
-Verdict unreadable(std::string_view what, std::string_view cause) {
+DecidedWorkload unreadable(std::string_view what, std::string_view cause) {
   auto sentence = std::format("the {} was not understood: {}", what, cause);
   return {.decision = {.reason = Reason::kUnreadable,
                        .sentence = sentence,
                        .warnings = {"/dev/shm is left as it is, as " + sentence}}};
 }
 
-Verdict judge(JsonView request, const Subject& subject, const Rules& rules,
-              const FindMpsNode& find_mps_node) {
+DecidedWorkload judge(JsonView request, const Subject& subject, const Rules& rules,
+                      const FindMpsNode& find_mps_node) {
   const auto read = [&](JsonView object) {
     auto workload = read_object(*subject.kind, object);
     if (workload && find_mps_node) workload->mps_node = find_mps_node(*workload);
@@ -103,8 +103,8 @@ std::vector<std::string> report(const Decision& decision) {
   return lines;
 }
 
-std::string write_response(std::string_view uid, const Verdict& verdict, Outcome outcome) {
-  const auto& [decision, workload] = verdict;
+std::string write_response(std::string_view uid, const DecidedWorkload& decided, Outcome outcome) {
+  const auto& [decision, workload] = decided;
   auto warnings = decision.warnings;
   if (outcome == Outcome::kReported) warnings.insert_range(warnings.begin(), report(decision));
   JsonWriter out;
@@ -160,10 +160,10 @@ std::expected<Answer, std::string> answer_review(const std::string& body, const 
   const auto request = (*review)["request"];
   Answer answer{.subject = read_subject(request)};
   const Rules& rules = policy.rules_for(answer.subject.namespace_name);
-  Verdict verdict = judge(request, answer.subject, rules, find_mps_node);
-  answer.outcome = outcome_of(verdict.decision, rules.mode);
-  answer.body = write_response(uid, verdict, answer.outcome);
-  answer.decision = std::move(verdict.decision);
+  DecidedWorkload decided = judge(request, answer.subject, rules, find_mps_node);
+  answer.outcome = outcome_of(decided.decision, rules.mode);
+  answer.body = write_response(uid, decided, answer.outcome);
+  answer.decision = std::move(decided.decision);
   return answer;
 }
 

@@ -42,7 +42,7 @@ bool is_subsequence(std::string_view part, std::string_view whole) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static const ManifestOptions options{.actor = Actor::kAuthor, .level = Level::kAll};
+  static const ManifestOptions options{.changed_by = ChangedBy::kAuthor, .level = Level::kAll};
   const auto bytes = fuzz::as_text(data, size);
   const auto injected = review_manifests(bytes, options);
   if (!injected) {

@@ -19,8 +19,8 @@ def is_marked(admitted):
 class Standby(Release):
     """No controller runs here, so the Deployment has the ready replicas that a test says it has."""
 
-    def start(self, values=None, labels=None):
-        self.install({"fallback": {"enabled": True}} | (values or {}))
+    def start(self, values=None, labels=None, **options):
+        self.install({"fallback": {"enabled": True}} | (values or {}), **options)
         # Nothing serves it, and each pod would wait for the call to fail.
         self.cluster.call("DELETE", self.registration_path)
         self._probe = self.cluster.create_namespace(labels or at_level("true"), "probe")
@@ -53,8 +53,8 @@ def admit_both_ways(cluster, folder, config, cases):
 
     def admit_each():
         replies = [try_pod(cluster, namespace, manifest) for namespace, manifest in cases]
-        refusals = [reply.text for reply in replies if reply.status != 201]
-        assert not refusals, refusals[0]
+        refusals = [(c, r.text) for c, r in zip(cases, replies, strict=True) if r.status != 201]
+        assert not refusals, refusals
         return [reply.json for reply in replies]
 
     with contextlib.ExitStack() as stack:
@@ -81,3 +81,17 @@ def shm_of(admitted):
         "env": [each.get("env", []) for each in containers],
         "annotations": {key: annotations[key] for key in annotations.keys() - {MARK, REASON}},
     }
+
+
+def applied(manifest):
+    return shm_of(manifest)["annotations"].get("shm-injector.io/applied")
+
+
+def is_changed(manifest, admitted):
+    """By counts, since the API server rewrites quantities and fills in defaults."""
+
+    def counts(shm):
+        return [len(items) for items in [shm["annotations"], *shm["mounts"], *shm["env"]]]
+
+    same_counts = counts(shm_of(manifest)) == counts(shm_of(admitted))
+    return not same_counts or applied(manifest) != applied(admitted)

@@ -35,8 +35,8 @@ The variables of the fallback policy. They follow the webhook's decision for our
 {{- range $settings.variables }}
 - {{ toJson . }}
 {{- end }}
-{{- range $key := list "fallback" "perAccelerator" "min" "max" }}
-- name: {{ $key }}
+{{- range $name, $key := dict "withoutLimit" "fallback" "perAccelerator" "perAccelerator" "min" "min" "max" "max" }}
+- name: {{ $name }}
   expression: >-
     {{- print "size." $key | get $config | include "shm-injector.cel.bytes" | nindent 4 }}
 {{- end }}
@@ -129,7 +129,7 @@ The variables of the fallback policy. They follow the webhook's decision for our
     {{ include "shm-injector.cel.mapBytes" "variables.annotations" }}
 - name: isLeftAlone
   expression: >-
-    {{ $config.mode }} != 'apply'
+    {{ $config.mode }} != 'apply'{{ range $settings.unknown }} || {{ . }}{{ end }}
     || [variables.labels, variables.annotations].exists(keys,
       keys[?'shm-injector.io/inject'].orValue('').trim().lowerAscii() == 'false')
     || object.spec.?hostIPC.orValue(false) || object.spec.?os.?name.orValue('') == 'windows'
@@ -198,7 +198,7 @@ The variables of the fallback policy. They follow the webhook's decision for our
   expression: >-
     [variables.min, variables.limit > 0
       ? {{ include "shm-injector.cel.share" (list "variables.limit" (get $config "size.percent")) }}
-      : [variables.fallback, variables.perAccelerator * variables.accelerators[variables.main],
+      : [variables.withoutLimit, variables.perAccelerator * variables.accelerators[variables.main],
         {{ include "shm-injector.cel.share" (list "variables.memoryRequest" (get $config "size.percent")) }}].max()].max()
 - name: asked
   expression: >-

@@ -64,6 +64,7 @@ the cost that the API server allows an expression. Past that cost, it would skip
 As JSON, "expressions" and the "variables" that they need. The first has, for a key such as size.max,
 the CEL for its value in the pod's namespace. That is a literal unless the namespaces differ, so that
 the API server compiles a pattern only once. If they differ, it is looked up in a table.
+"unknown" has the CEL for whether a key that the policy does not use is away from its default.
 */}}
 {{- define "shm-injector.cel.settings" -}}
 {{- $data := .Files.Get "platforms.json" | fromJson -}}
@@ -80,17 +81,22 @@ the API server compiles a pattern only once. If they differ, it is looked up in 
 {{- $variables := list (dict "name" "entry" "expression" $entry) -}}
 
 {{- $expressions := dict -}}
-{{- range $key, $setting := .Files.Get "settings.yaml" | fromYaml -}}
+{{- $unknown := list -}}
+{{- $file := .Files.Get "settings.yaml" | fromYaml -}}
+{{- range $key, $setting := $file.keys -}}
+  {{- $default := hasKey $setting "default" | ternary $setting.default (get $fromPlatforms $key) -}}
+  {{- $form := dig (toString $setting.type) "cel" "json" $file.types -}}
   {{- $path := splitList "." $key -}}
   {{- $literals := list }}{{ $positions := dict }}{{ $choices := "" -}}
   {{- range $index, $value := prepend $entries $config -}}
     {{- range $path }}{{ $value = index ($value | default dict) . }}{{ end -}}
-    {{- if and (eq $index 0) (kindIs "invalid" $value) -}}
-      {{- $value = hasKey $setting "default" | ternary $setting.default (get $fromPlatforms $key) -}}
-    {{- end -}}
+    {{- if and (eq $index 0) (kindIs "invalid" $value) }}{{ $value = $default }}{{ end -}}
     {{- $position := 0 -}}
     {{- if or (eq $index 0) (not (kindIs "invalid" $value)) -}}
-      {{- $literal := include "shm-injector.cel.literal" (dict "key" $key "form" ($setting.cel | default "json") "value" $value) -}}
+      {{- $literal := ne (toJson $value) (toJson $default) | toString -}}
+      {{- if $setting.inPolicy -}}
+        {{- $literal = include "shm-injector.cel.literal" (dict "key" $key "form" $form "value" $value) -}}
+      {{- end -}}
       {{- if not (hasKey $positions $literal) -}}
         {{- $_ := set $positions $literal (len $literals) }}{{ $literals = append $literals $literal -}}
       {{- end -}}
@@ -105,6 +111,7 @@ the API server compiles a pattern only once. If they differ, it is looked up in 
     {{- $variables = dict "name" $name "expression" $table | append $variables -}}
     {{- $_ := set $expressions $key (print "variables." $name) -}}
   {{- end -}}
+  {{- if not $setting.inPolicy }}{{ $unknown = get $expressions $key | append $unknown }}{{ end -}}
 {{- end -}}
 
 {{- range $variables -}}
@@ -112,5 +119,5 @@ the API server compiles a pattern only once. If they differ, it is looked up in 
     {{- fail (printf "config.namespaces is too long for the fallback policy: the values of %s take %d characters, and the API server allows 100000. Merge entries or use globs, or set fallback.enabled=false" (eq .name "entry" | ternary "names" (trimPrefix "config_" .name | replace "_" ".")) (len .expression)) -}}
   {{- end -}}
 {{- end -}}
-{{ dict "expressions" $expressions "variables" $variables | toJson }}
+{{ dict "expressions" $expressions "variables" $variables "unknown" $unknown | toJson }}
 {{- end -}}

@@ -94,7 +94,7 @@ class Auditor {
     const auto [known, is_new] = rules_.try_emplace({&configured, level, is_outside}, configured);
     if (is_new) {
       known->second.match.all &= !is_outside;
-      known->second = known->second.at(level);
+      known->second = at_level(known->second, level);
     }
     return known->second;
   }
@@ -126,7 +126,7 @@ class Auditor {
       if (needed <= level) ++ml_pods_;
       if (std::ranges::any_of(risks, is_risk)) ++pods_at_risk_;
       if (is_unmatched) ++unmatched_pods_;
-      if (pod.workload.annotation(keys::kFallback)) ++fallback_pods_;
+      if (pod.workload.annotation(keys::kByFallbackPolicy)) ++fallback_pods_;
     }
     for (auto& risk : risks) {
       Group group{
@@ -172,7 +172,8 @@ class Auditor {
     Finding& finding = group.risk.finding;
     if (group.risk.webhook_fixes_it) {
       finding.cause = code_of(coverage.cause);
-      if (coverage.cause != advice::Cause::kPreview) finding.sentence += ": " + coverage.sentence;
+      if (coverage.cause != advice::MissCause::kPreview)
+        finding.sentence += ": " + coverage.sentence;
     }
     finding.sentence += '.';
     if (!coverage.labels.empty()) {
@@ -193,22 +194,22 @@ class Auditor {
       coverage.labelled_level = highest_.at(namespace_name).labelled_level;
     }
     advice::Step step = step_to_cover(coverage, namespace_name, kubectl_);
-    if (group.risk.webhook_fixes_it && coverage.cause == advice::Cause::kCallFailed)
+    if (group.risk.webhook_fixes_it && coverage.cause == advice::MissCause::kCallFailed)
       step.then({"Check that the webhook is ready."});
     group.risk.finding.cure = step.then(group.risk.finding.cure);
   }
 
   [[nodiscard]] report::Report sum_up() const {
     const auto& releases = webhooks_.releases();
-    const cluster::Basis basis = releases.front().basis;
+    const cluster::RulesSource rules_source = releases.front().rules_source;
     const bool is_known = std::ranges::all_of(releases, &cluster::Release::policy_is_known);
     report::Report result{
-        .remarks = {std::string(describe_basis(basis))},
+        .remarks = {std::string(describe_rules_source(rules_source))},
         .columns = {"NAMESPACE", "OWNER", "PODS", "LEVEL", "FINDING", "CAUSE", "NOW", "WOULD GET"},
         .closing = {std::format("Pods: {} live, {} ML, {} at risk.", snapshot_.pods.size(),
                                 ml_pods_, pods_at_risk_)},
         .caveats = snapshot_.caveats,
-        .fields = {{"basis", code_of(basis)},
+        .fields = {{"basis", code_of(rules_source)},
                    {"configurationKnown", is_known},
                    {"webhooks", report::Json::array()},
                    {"pods", snapshot_.pods.size()},
@@ -218,7 +219,7 @@ class Auditor {
                    {"victims", victims_},
                    {"fallbackPods", fallback_pods_}},
         .list_name = "findings"};
-    if (basis == cluster::Basis::kInstalled) {
+    if (rules_source == cluster::RulesSource::kInstalled) {
       for (const auto& each : releases) result.fields["webhooks"].push_back(each.registration.name);
     }
     const auto count = [&](std::size_t pods, std::string_view which) {

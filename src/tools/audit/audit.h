@@ -6,7 +6,7 @@
 #include "cluster/snapshot.h"
 #include "tools/report/report.h"
 
-/// Which running pods are at risk? docs/audit.md describes the report.
+/// Which running pods are at risk? docs/findings.md describes the report.
 namespace shm_injector::audit {
 
 /// Judges every pod, by `preview` if that is set, and at its namespace's level or `least_level`,

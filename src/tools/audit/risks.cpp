@@ -18,10 +18,10 @@ using cluster::Health;
 using enum Result;
 
 /// Judges a pod that is not left alone. What the webhook would do is always asked of `decide`.
-class Inspector {
+class RiskFinder {
  public:
-  Inspector(const Pod& pod, const Container& main, const Rules& rules,
-            const advice::Webhooks& webhooks, const Kubectl& kubectl)
+  RiskFinder(const Pod& pod, const Container& main, const Rules& rules,
+             const advice::Webhooks& webhooks, const Kubectl& kubectl)
       : pod_(pod),
         workload_(pod.workload),
         main_(main),
@@ -276,7 +276,7 @@ std::vector<Risk> find_risks(const Pod& pod, const Rules& rules, const advice::W
                              const Kubectl& kubectl) {
   const Container* main = find_main_container(pod.workload, rules);
   if (main == nullptr || find_exclusion(pod.workload, rules)) return {};
-  return Inspector(pod, *main, rules, webhooks, kubectl).inspect();
+  return RiskFinder(pod, *main, rules, webhooks, kubectl).inspect();
 }
 
 }  // namespace shm_injector::audit

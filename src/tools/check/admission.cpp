@@ -9,26 +9,26 @@
 #include "shm_injector/selection.h"
 #include "shm_injector/text.h"
 #include "support/progress.h"
-#include "tools/check/survey.h"
+#include "tools/check/inputs.h"
 
 namespace shm_injector::check {
 namespace {
 
 class AdmissionCheck {
  public:
-  AdmissionCheck(const Survey& survey, DryRuns& dry_runs)
-      : survey_(survey),
+  AdmissionCheck(const CheckInputs& inputs, DryRuns& dry_runs)
+      : inputs_(inputs),
         dry_runs_(dry_runs),
-        may_be_installed_(!survey.snapshot.registrations ||
-                          !survey.snapshot.registrations->empty()) {}
+        may_be_installed_(!inputs.snapshot.registrations ||
+                          !inputs.snapshot.registrations->empty()) {}
 
   std::vector<Finding> run() && {
     const Progress progress("Pods tried");
-    const bool has_workloads = !survey_.subjects.empty();
+    const bool has_workloads = !inputs_.affected_pods.empty();
     std::size_t tried = 0;
-    for (const Subject& subject : has_workloads ? survey_.subjects : survey_.samples) {
+    for (const AffectedPod& affected : has_workloads ? inputs_.affected_pods : inputs_.samples) {
       progress.show(tried++);
-      try_pod(subject);
+      try_pod(affected);
     }
     auto results = std::ranges::to<std::vector>(std::views::values(groups_));
     if (!admitted_.empty() || results.empty()) {
@@ -41,7 +41,7 @@ class AdmissionCheck {
               : "No workload would be changed yet. Namespaces in which a sample ML pod is",
           admitted_.size());
     }
-    if (survey_.api_groups.contains("security.openshift.io") && !survey_.subjects.empty()) {
+    if (inputs_.api_groups.contains("security.openshift.io") && !inputs_.affected_pods.empty()) {
       results.push_back(line_.unchecked(
           {.why = "OpenShift's SCCs judge by who asks, so they may admit your dry run and refuse a "
                   "controller's pod. The stock SCCs allow our volume; see that your own allow "
@@ -53,32 +53,32 @@ class AdmissionCheck {
 
  private:
   /// The opt-out keeps an installed webhook from making its own change to the pod.
-  DryRuns::Answer send(const Subject& subject, bool with_change) {
+  DryRuns::Answer send(const AffectedPod& affected, bool with_change) {
     constexpr std::size_t kKeptLetters = 40;
-    Json pod = with_change ? subject.changed() : Json::parse(subject.manifest);
-    auto name = subject.pod.owner.name.substr(0, kKeptLetters);
+    Json pod = with_change ? affected.changed() : Json::parse(affected.manifest);
+    auto name = affected.pod.owner.name.substr(0, kKeptLetters);
     // A policy may go by how a name begins, so that stays.
     name.erase(name.find_last_not_of("-.") + 1);
     pod["metadata"]["generateName"] = std::format("{}-check-", name.empty() ? "sample" : name);
-    if (may_be_installed_ && (!with_change || survey_.options.preview))
+    if (may_be_installed_ && (!with_change || inputs_.options.preview))
       pod["metadata"]["annotations"][keys::kInject] = "false";
-    return dry_runs_.send({"pods", subject.pod.namespace_name}, std::move(pod));
+    return dry_runs_.send({"pods", affected.pod.namespace_name}, std::move(pod));
   }
 
   /// An earlier policy or webhook may give the pod a /dev/shm or a runtime class, and so keep ours
   /// away.
-  [[nodiscard]] bool is_spared(const Subject& subject, Workload admitted) const {
+  [[nodiscard]] bool is_spared(const AffectedPod& affected, Workload admitted) const {
     admitted.annotations.erase(std::string(keys::kInject));
-    return subject.changes.volume &&
-           !decide(admitted, survey_.rules_for(subject.pod)).changes.volume;
+    return affected.changes.volume &&
+           !decide(admitted, inputs_.rules_for(affected.pod)).changes.volume;
   }
 
-  void try_pod(const Subject& subject) {
-    const auto with = send(subject, true);
-    if (with) return void(admitted_.insert(subject.name()));
-    if (!with.error().is_refusal()) return void(add(line_.unchecked(with.error()), subject));
-    const auto without = send(subject, false);
-    if (without && is_spared(subject, cluster::read_pod(without->object).workload)) return;
+  void try_pod(const AffectedPod& affected) {
+    const auto with = send(affected, true);
+    if (with) return void(admitted_.insert(affected.name()));
+    if (!with.error().is_refusal()) return void(add(line_.unchecked(with.error()), affected));
+    const auto without = send(affected, false);
+    if (without && is_spared(affected, cluster::read_pod(without->object).workload)) return;
     // The quota is asked last, so a pod that only it refuses has passed every policy.
     const auto by_quota = [](const cluster::ApiError& error) {
       return error.is_forbidden() && glob_matches("exceeded quota: *, requested: *", error.cause());
@@ -86,14 +86,15 @@ class AdmissionCheck {
     if (without || (by_quota(without.error()) && !by_quota(with.error()))) {
       Finding failed = line_;
       failed.result = Result::kFailed;
-      failed.sentence = std::format(
-          "{} refused with our change, and only with it: \"{}\".",
-          survey_.subjects.empty() ? "A sample ML pod is" : "Such pods are", with.error().cause());
+      failed.sentence =
+          std::format("{} refused with our change, and only with it: \"{}\".",
+                      inputs_.affected_pods.empty() ? "A sample ML pod is" : "Such pods are",
+                      with.error().cause());
       failed.cure.text =
           "Have that policy allow what the webhook adds. Or opt the workloads out, with the label "
           "shm-injector.io/inject=false on their pods.";
-      Finding& group = add(failed, subject);
-      if (!survey_.subjects.empty()) add_opt_out(subject, group.cure);
+      Finding& group = add(failed, affected);
+      if (!inputs_.affected_pods.empty()) add_opt_out(affected, group.cure);
       return;
     }
     Finding unchecked = line_.unchecked(without.error());
@@ -101,14 +102,14 @@ class AdmissionCheck {
       unchecked.sentence = std::format("These pods are refused without our change too: \"{}\".",
                                        without.error().cause());
     }
-    add(unchecked, subject);
+    add(unchecked, affected);
   }
 
   /// There is a command only where a patch of the template neither is undone nor loses a pod.
-  void add_opt_out(const Subject& subject, advice::Step& cure) {
-    const cluster::Pod& pod = subject.pod;
+  void add_opt_out(const AffectedPod& affected, advice::Step& cure) {
+    const cluster::Pod& pod = affected.pod;
     const auto recreation =
-        advice::recreation_of(pod, survey_.snapshot, survey_.connection.kubectl());
+        advice::recreation_of(pod, inputs_.snapshot, inputs_.connection.kubectl());
     const auto say_once = [&](const std::string& sentence) {
       if (said_.emplace(&cure, sentence).second) cure.then({sentence});
     };
@@ -116,10 +117,10 @@ class AdmissionCheck {
         {"spec", {{"template", {{"metadata", {{"labels", {{keys::kInject, "false"}}}}}}}}}};
     if (pod.owner.kind == "CronJob") {
       cure.commands.push_back(
-          std::format("{} -n {} patch {} -p {}", survey_.connection.kubectl().shell_prefix(),
+          std::format("{} -n {} patch {} -p {}", inputs_.connection.kubectl().shell_prefix(),
                       shell_word(pod.namespace_name), shell_word("cronjob/" + pod.owner.name),
                       shell_word(one_line({{"spec", {{"jobTemplate", patch}}}}))));
-    } else if (recreation.patch_command.empty() || survey_.snapshot.rollout_of(pod) == nullptr) {
+    } else if (recreation.patch_command.empty() || inputs_.snapshot.rollout_of(pod) == nullptr) {
       say_once(std::format("For a {}, put it in {}.", pod.owner.kind, recreation.edit));
     } else {
       say_once("A patch restarts the pods of all but a CronJob.");
@@ -128,13 +129,13 @@ class AdmissionCheck {
   }
 
   /// Workloads that fare alike share a result.
-  Finding& add(const Finding& result, const Subject& subject) {
+  Finding& add(const Finding& result, const AffectedPod& affected) {
     Finding& group = groups_.try_emplace({result.result, result.sentence}, result).first->second;
-    group.workloads.insert(subject.name());
+    group.workloads.insert(affected.name());
     return group;
   }
 
-  const Survey& survey_;
+  const CheckInputs& inputs_;
   DryRuns& dry_runs_;
   bool may_be_installed_;
   std::set<std::pair<const advice::Step*, std::string>> said_;
@@ -145,8 +146,8 @@ class AdmissionCheck {
 
 }  // namespace
 
-std::vector<Finding> check_admission(const Survey& survey, DryRuns& dry_runs) {
-  return AdmissionCheck(survey, dry_runs).run();
+std::vector<Finding> check_admission(const CheckInputs& inputs, DryRuns& dry_runs) {
+  return AdmissionCheck(inputs, dry_runs).run();
 }
 
 }  // namespace shm_injector::check

@@ -7,13 +7,13 @@
 #include "cluster/dry_runs.h"
 #include "cluster/live_cluster.h"
 #include "shm_injector/text.h"
-#include "tools/check/survey.h"
+#include "tools/check/inputs.h"
 
 namespace shm_injector::check {
 namespace {
 
 auto read_api_groups(cluster::ApiClient& api) {
-  decltype(Survey::api_groups) groups;
+  decltype(CheckInputs::api_groups) groups;
   JsonParser parser;
   api.get_object("/apis", parser, "groups")["groups"].for_each_item([&](JsonView group) {
     group["versions"].for_each_item([&](JsonView version) {
@@ -42,24 +42,24 @@ report::Json check_fields(const Finding& finding) {
           {"commands", finding.cure.commands}};
 }
 
-void sum_up(const Survey& survey, report::Report& result) {
+void sum_up(const CheckInputs& inputs, report::Report& result) {
   std::set<WorkloadName> names;
-  for (const Subject& subject : survey.subjects) names.insert(subject.name());
+  for (const AffectedPod& affected : inputs.affected_pods) names.insert(affected.name());
   for (Finding& finding : result.findings) finding.fields = check_fields(finding);
   const auto count = [&](Result wanted) {
     return std::ranges::count(result.findings, wanted, &Finding::result);
   };
-  const cluster::Basis basis = survey.webhooks.releases().front().basis;
-  const Level level = survey.options.least_level;
+  const cluster::RulesSource rules_source = inputs.webhooks.releases().front().rules_source;
+  const Level level = inputs.options.least_level;
   result.remarks = {
-      std::string(describe_basis(basis)),
+      std::string(describe_rules_source(rules_source)),
       std::format("Workloads whose pods would be changed if each namespace had opted "
                   "in at the level {}{}: {}.",
                   level_name(level), level == Level::kAll ? "" : " or its own", names.size())};
   result.closing = {std::format("Checks: {} passed, {} failed, {} with a warning, {} not checked.",
                                 count(Result::kPassed), count(Result::kFailed),
                                 count(Result::kWarning), count(Result::kNotChecked))};
-  result.fields.update({{"basis", code_of(basis)},
+  result.fields.update({{"basis", code_of(rules_source)},
                         {"level", level_name(level)},
                         {"workloads", names.size()},
                         {"failed", count(Result::kFailed)},
@@ -73,8 +73,8 @@ std::string one_line(const Json& json) {
   return json.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
-Rules Survey::rules_for(const cluster::Pod& pod) const {
-  return webhooks.rules_for(pod).at(options.least_level);
+Rules CheckInputs::rules_for(const cluster::Pod& pod) const {
+  return at_level(webhooks.rules_for(pod), options.least_level);
 }
 
 report::Report run_checks(cluster::Connection& connection, const Options& options) {
@@ -89,18 +89,18 @@ report::Report run_checks(cluster::Connection& connection, const Options& option
   const advice::Webhooks installed(snapshot);
   const advice::Webhooks webhooks =
       options.preview ? advice::Webhooks(snapshot, options.preview) : installed;
-  Survey survey{options, connection, within, snapshot, webhooks, std::move(api_groups)};
+  CheckInputs inputs{options, connection, within, snapshot, webhooks, std::move(api_groups)};
 
   report::Report result{.list_name = "checks"};
   result.add_unread(snapshot.unread, "settings");
-  result.add_unread(find_subjects(survey), "workloads");
-  result.findings.append_range(check_neighbours(survey));
+  result.add_unread(find_affected_pods(inputs), "workloads");
+  result.findings.append_range(check_neighbours(inputs));
   DryRuns dry_runs(connection.api(), options.max_dry_runs);
   // This goes first, so that the many dry runs of the workloads cannot use up the bound.
-  auto working = check_working(survey, installed, dry_runs);
-  result.findings.append_range(check_admission(survey, dry_runs));
+  auto working = check_working(inputs, installed, dry_runs);
+  result.findings.append_range(check_admission(inputs, dry_runs));
   result.findings.append_range(std::move(working));
-  sum_up(survey, result);
+  sum_up(inputs, result);
   return result;
 }
 

@@ -7,7 +7,8 @@
 #include "shm_injector/policy.h"
 #include "tools/report/report.h"
 
-/// Is it safe to turn the webhook on here, and is it working? docs/check.md describes each check.
+/// Is it safe to turn the webhook on here, and is it working? docs/findings.md describes each
+/// check.
 namespace shm_injector::check {
 
 struct Options {

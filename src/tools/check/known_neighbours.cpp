@@ -19,7 +19,9 @@ constexpr Source kNicNodePolicies{"mellanox.com", "v1alpha1", "nicnodepolicies"}
 constexpr Source kDeployments{"apps", "v1", "deployments"};
 constexpr Source kCronJobs{"batch", "v1", "cronjobs"};
 
-bool flag_or(JsonView value, bool fallback) { return value.present() ? value.boolean() : fallback; }
+bool flag_or(JsonView value, bool if_absent) {
+  return value.present() ? value.boolean() : if_absent;
+}
 
 /// As Go's strconv.ParseBool reads it.
 bool says_true(std::string_view text) {
@@ -27,25 +29,25 @@ bool says_true(std::string_view text) {
 }
 
 /// The command that sets the field at a JSON pointer, whether or not its parents exist.
-std::string patch_command(const Sighting& seen, const std::string& pointer, Json value) {
+std::string patch_command(const NeighbourObject& seen, const std::string& pointer, Json value) {
   Json patch;
   patch[Json::json_pointer(pointer)] = std::move(value);
   return std::format("{} patch {} --type=merge -p {}",
-                     seen.survey.connection.kubectl().shell_prefix(),
+                     seen.inputs.connection.kubectl().shell_prefix(),
                      shell_word(std::format("{}.{}/{}", seen.source.resource, seen.source.group,
                                             cluster::name_in(seen.object["metadata"]["name"]))),
                      shell_word(one_line(patch)));
 }
 
 /// A drain passes over a DaemonSet's pods, and an emptyDir of the pod's own stops it already.
-bool would_stop_a_drain(const Subject& subject) {
-  return subject.pod.owner.kind != "DaemonSet" &&
-         std::ranges::all_of(subject.pod.workload.volumes, [](const Volume& volume) {
+bool would_stop_a_drain(const AffectedPod& affected) {
+  return affected.pod.owner.kind != "DaemonSet" &&
+         std::ranges::all_of(affected.pod.workload.volumes, [](const Volume& volume) {
            return volume.kind == VolumeKind::kOther;
          });
 }
 
-bool would_stop_gpu_eviction(const Subject& subject) {
+bool would_stop_gpu_eviction(const AffectedPod& affected) {
   const auto has_gpu = [](const Container& container) {
     return container.device_claims > 0 ||
            std::ranges::any_of(
@@ -53,45 +55,45 @@ bool would_stop_gpu_eviction(const Subject& subject) {
                  return name.starts_with("nvidia.com/gpu") || name.starts_with("nvidia.com/mig-");
                });
   };
-  return would_stop_a_drain(subject) &&
-         std::ranges::any_of(subject.pod.workload.containers, has_gpu);
+  return would_stop_a_drain(affected) &&
+         std::ranges::any_of(affected.pod.workload.containers, has_gpu);
 }
 
 /// Where a ClusterPolicy or an NVIDIADriver has the driver's settings.
-std::string driver_pointer(const Sighting& seen) {
+std::string driver_pointer(const NeighbourObject& seen) {
   return seen.source == kClusterPolicies ? "/spec/driver" : "/spec";
 }
 
-JsonView driver_in(const Sighting& seen) {
+JsonView driver_in(const NeighbourObject& seen) {
   return seen.source == kClusterPolicies ? seen.object["spec"]["driver"] : seen.object["spec"];
 }
 
 constexpr std::string_view kUpgradeState = "nvidia.com/gpu-driver-upgrade-state";
 
-bool may_have_node_with(const Sighting& seen, const std::string& label) try {
+bool may_have_node_with(const NeighbourObject& seen, const std::string& label) try {
   const cluster::Collection nodes{"nodes", "", "labelSelector=" + cluster::url_escape(label)};
   bool found = false;
-  seen.survey.connection.api().list(nodes.path(), [&](JsonView /*node*/) { found = true; });
+  seen.inputs.connection.api().list(nodes.path(), [&](JsonView /*node*/) { found = true; });
   return found;
 } catch (const cluster::ApiError&) {
   return true;
 }
 
 /// The operator never retries a node on which an upgrade has failed, even with new settings.
-advice::Step with_retry_of_stuck_nodes(const Sighting& seen, advice::Step cure) {
+advice::Step with_retry_of_stuck_nodes(const NeighbourObject& seen, advice::Step cure) {
   const auto failed = std::format("{}=upgrade-failed", kUpgradeState);
   if (!may_have_node_with(seen, failed)) return cure;
   cure.text +=
       " Either way, then run the last command, which retries each node on which an upgrade has "
       "failed, and so evicts its GPU pods.";
   cure.commands.push_back(std::format("{} label nodes --overwrite -l {} {}=upgrade-required",
-                                      seen.survey.connection.kubectl().shell_prefix(), failed,
+                                      seen.inputs.connection.kubectl().shell_prefix(), failed,
                                       kUpgradeState));
   return cure;
 }
 
 /// Nothing if the operator leaves this driver's upgrades to the driver manager.
-std::optional<Exposure> judge_upgrade_policy(const Sighting& seen) {
+std::optional<NeighbourHarm> judge_upgrade_policy(const NeighbourObject& seen) {
   const auto policy = driver_in(seen)["upgradePolicy"];
   if (!flag_or(policy["autoUpgrade"], seen.source == kDrivers) ||
       seen.object["spec"]["sandboxWorkloads"]["enabled"].boolean()) {
@@ -99,7 +101,7 @@ std::optional<Exposure> judge_upgrade_policy(const Sighting& seen) {
   }
   if (policy["podDeletion"]["deleteEmptyDir"].boolean() ||
       (policy["drain"]["enable"].boolean() && policy["drain"]["deleteEmptyDir"].boolean())) {
-    return Exposure{};
+    return NeighbourHarm{};
   }
   advice::Step cure{
       "Let the operator evict pods with emptyDir volumes, which includes those on disk. Set the "
@@ -107,28 +109,28 @@ std::optional<Exposure> judge_upgrade_policy(const Sighting& seen) {
       {"driver.upgradePolicy.gpuPodDeletion.deleteEmptyDir=true"},
       {patch_command(seen, driver_pointer(seen) + "/upgradePolicy/podDeletion/deleteEmptyDir",
                      true)}};
-  return Exposure{would_stop_gpu_eviction, with_retry_of_stuck_nodes(seen, std::move(cure))};
+  return NeighbourHarm{would_stop_gpu_eviction, with_retry_of_stuck_nodes(seen, std::move(cure))};
 }
 
-bool manages_a_driver(const Sighting& seen) {
+bool manages_a_driver(const NeighbourObject& seen) {
   return flag_or(driver_in(seen)["enabled"], true) &&
          !driver_in(seen)["useNvidiaDriverCRD"].boolean();
 }
 
-std::optional<Exposure> look_at_gpu_upgrades(const Sighting& seen) {
+std::optional<NeighbourHarm> look_at_gpu_upgrades(const NeighbourObject& seen) {
   if (!manages_a_driver(seen)) return std::nullopt;
   // The field "default" is always filled in since version 26.7, before which the ClusterPolicy
   // decided.
   if (seen.source == kClusterPolicies || seen.object["spec"]["default"].present())
     return judge_upgrade_policy(seen);
-  std::optional<Exposure> exposure;
-  seen.survey.connection.api().list(kClusterPolicies.collection().path(), [&](JsonView policy) {
-    exposure = judge_upgrade_policy({seen.survey, kClusterPolicies, policy});
+  std::optional<NeighbourHarm> harm;
+  seen.inputs.connection.api().list(kClusterPolicies.collection().path(), [&](JsonView policy) {
+    harm = judge_upgrade_policy({seen.inputs, kClusterPolicies, policy});
   });
-  return exposure;
+  return harm;
 }
 
-std::optional<Exposure> look_at_driver_manager(const Sighting& seen) {
+std::optional<NeighbourHarm> look_at_driver_manager(const NeighbourObject& seen) {
   constexpr std::string_view kDeletes = "DRAIN_DELETE_EMPTYDIR_DATA";
   if (!manages_a_driver(seen) || look_at_gpu_upgrades(seen)) return std::nullopt;
   std::map<std::string, bool, std::less<>> is_on = {{"ENABLE_GPU_POD_EVICTION", true}};
@@ -140,10 +142,10 @@ std::optional<Exposure> look_at_driver_manager(const Sighting& seen) {
   });
   if (is_on[std::string(kDeletes)] ||
       (!is_on["ENABLE_GPU_POD_EVICTION"] && !is_on["ENABLE_AUTO_DRAIN"])) {
-    return Exposure{};
+    return NeighbourHarm{};
   }
   cured.push_back({{"name", kDeletes}, {"value", "true"}});
-  return Exposure{
+  return NeighbourHarm{
       would_stop_gpu_eviction,
       {"Let the driver manager evict pods with emptyDir volumes. Set the value in the operator's "
        "chart if Helm made this object, and otherwise patch the object. Either changes the "
@@ -152,33 +154,33 @@ std::optional<Exposure> look_at_driver_manager(const Sighting& seen) {
        {patch_command(seen, driver_pointer(seen) + "/manager/env", cured)}}};
 }
 
-std::optional<Exposure> look_at_network_upgrades(const Sighting& seen) {
+std::optional<NeighbourHarm> look_at_network_upgrades(const NeighbourObject& seen) {
   const auto policy = seen.object["spec"]["ofedDriver"]["upgradePolicy"];
   // Draining is on by default only where the object has the field drain at all.
   if (!policy["autoUpgrade"].boolean() ||
       !flag_or(policy["drain"]["enable"], policy["drain"].present()) ||
       policy["drain"]["deleteEmptyDir"].boolean()) {
-    return Exposure{};
+    return NeighbourHarm{};
   }
   const auto text = policy["drain"]["podSelector"].string();
   const auto is_drained = [selector = text.contains('(') ? LabelSelector{} : parse_selector(text)](
-                              const Subject& subject) {
-    return would_stop_a_drain(subject) && selector.matches(subject.pod.workload.labels);
+                              const AffectedPod& affected) {
+    return would_stop_a_drain(affected) && selector.matches(affected.pod.workload.labels);
   };
-  return Exposure{
+  return NeighbourHarm{
       is_drained,
       {"Let the operator drain pods with emptyDir volumes.",
        {},
        {patch_command(seen, "/spec/ofedDriver/upgradePolicy/drain/deleteEmptyDir", true)}}};
 }
 
-JsonView pod_spec_in(const Sighting& seen) {
+JsonView pod_spec_in(const NeighbourObject& seen) {
   const auto spec = seen.object["spec"];
   return (seen.source == kCronJobs ? spec["jobTemplate"]["spec"] : spec)["template"]["spec"];
 }
 
 /// The container whose image has this name, in any registry and at any version.
-JsonView container_running(const Sighting& seen, std::string_view program) {
+JsonView container_running(const NeighbourObject& seen, std::string_view program) {
   JsonView found;
   pod_spec_in(seen)["containers"].for_each_item([&](JsonView container) {
     auto name = container["image"].string();
@@ -214,9 +216,9 @@ void allow_local_storage(Json& policy) {
   }
 }
 
-std::optional<Exposure> look_at_descheduler(const Sighting& seen) try {
+std::optional<NeighbourHarm> look_at_descheduler(const NeighbourObject& seen) try {
   if (!container_running(seen, "descheduler").present()) return std::nullopt;
-  const Kubectl& kubectl = seen.survey.connection.kubectl();
+  const Kubectl& kubectl = seen.inputs.connection.kubectl();
   const auto within = cluster::namespace_in(seen.object["metadata"]);
   std::string name;
   pod_spec_in(seen)["volumes"].for_each_item([&](JsonView volume) {
@@ -224,17 +226,17 @@ std::optional<Exposure> look_at_descheduler(const Sighting& seen) try {
   });
   if (name.empty()) throw std::runtime_error("it mounts no ConfigMap");
   const auto map =
-      seen.survey.connection.api().get(cluster::Collection{"configmaps", within}.path_of(name));
+      seen.inputs.connection.api().get(cluster::Collection{"configmaps", within}.path_of(name));
   const std::string text = map.at("data").at("policy.yaml");
   const auto file = yaml::read_file(text);
   if (!file || file->documents.empty()) throw std::runtime_error("its policy is not YAML");
   const Json policy = Json::parse(yaml::to_json(file->documents.front()));
   Json cured = policy;
   allow_local_storage(cured);
-  if (cured == policy) return Exposure{};
+  if (cured == policy) return NeighbourHarm{};
 
   const char* key = cured.contains("profiles") ? "profiles" : "evictLocalStoragePods";
-  return Exposure{
+  return NeighbourHarm{
       would_stop_a_drain,
       {"Let it evict pods with local storage. Set the value in its chart if Helm made the policy, "
        "and otherwise patch the policy and restart the descheduler.",
@@ -246,12 +248,12 @@ std::optional<Exposure> look_at_descheduler(const Sighting& seen) try {
   throw std::runtime_error("its ConfigMap has no policy.yaml of a known shape");
 }
 
-std::optional<Exposure> look_at_autoscaler(const Sighting& seen) {
+std::optional<NeighbourHarm> look_at_autoscaler(const NeighbourObject& seen) {
   const auto image = container_running(seen, "cluster-autoscaler")["image"].string();
   if (image.empty()) return std::nullopt;
   if (!glob_matches("*:v1.??.*", image)) throw std::runtime_error("its image has no version");
-  if (image.substr(image.rfind(":v1.")) >= ":v1.27") return Exposure{};
-  return Exposure{would_stop_a_drain, {"Upgrade it to 1.27 or later."}};
+  if (image.substr(image.rfind(":v1.")) >= ":v1.27") return NeighbourHarm{};
+  return NeighbourHarm{would_stop_a_drain, {"Upgrade it to 1.27 or later."}};
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace {
 /// Lists each source once, and shows its objects to every neighbour that has it.
 class NeighbourCheck {
  public:
-  explicit NeighbourCheck(const Survey& survey) : survey_(survey) {}
+  explicit NeighbourCheck(const CheckInputs& inputs) : inputs_(inputs) {}
 
   std::vector<Finding> run() && {
     std::map<Source, std::vector<const Neighbour*>> by_source;
@@ -23,7 +23,7 @@ class NeighbourCheck {
     }
     for (const auto& [source, neighbours] : by_source) {
       const auto unread = list(source, [&](JsonView object) {
-        for (const Neighbour* neighbour : neighbours) show(*neighbour, {survey_, source, object});
+        for (const Neighbour* neighbour : neighbours) show(*neighbour, {inputs_, source, object});
       });
       if (!unread) continue;
       for (const Neighbour* neighbour : neighbours)
@@ -42,7 +42,7 @@ class NeighbourCheck {
   /// Anyone may read this, so a user with few rights still learns that a neighbour is absent.
   [[nodiscard]] bool serves(const Source& source, const std::string& version) const {
     JsonParser parser;
-    const auto list = survey_.connection.api().get_object(
+    const auto list = inputs_.connection.api().get_object(
         std::format("/apis/{}/{}", source.group, cluster::url_escape(version)), parser,
         "resources");
     bool found = false;
@@ -53,13 +53,13 @@ class NeighbourCheck {
 
   std::optional<cluster::Unread> list(const Source& source,
                                       const cluster::Connection::Take& take) const try {
-    const auto group = survey_.api_groups.find(source.group);
-    if (group == survey_.api_groups.end()) return std::nullopt;
+    const auto group = inputs_.api_groups.find(source.group);
+    if (group == inputs_.api_groups.end()) return std::nullopt;
     std::optional<cluster::Unread> unknown_version;
     for (const auto& version : group->second) {
       if (!serves(source, version)) continue;
       if (version == source.version) {
-        survey_.connection.api().list(source.collection().path(), take);
+        inputs_.connection.api().list(source.collection().path(), take);
         return std::nullopt;
       }
       unknown_version = {.why = std::format("The cluster has {}.{} as {}, and only {} is known",
@@ -71,14 +71,14 @@ class NeighbourCheck {
     return cluster::Unread::of(std::string(source.resource), error);
   }
 
-  void show(const Neighbour& neighbour, const Sighting& sighting) {
+  void show(const Neighbour& neighbour, const NeighbourObject& seen) {
     Finding result = line_of(neighbour);
-    result.subject += std::format(" ({}/{})", sighting.source.resource,
-                                  cluster::name_in(sighting.object["metadata"]["name"]));
+    result.subject += std::format(" ({}/{})", seen.source.resource,
+                                  cluster::name_in(seen.object["metadata"]["name"]));
     try {
-      auto exposure = neighbour.look(sighting);
-      if (!exposure) return;
-      weigh(neighbour, *std::move(exposure), result);
+      auto harm = neighbour.look(seen);
+      if (!harm) return;
+      weigh(neighbour, *std::move(harm), result);
     } catch (const cluster::ApiError& error) {
       result = result.unchecked(error);
     } catch (const std::runtime_error& error) {
@@ -88,13 +88,12 @@ class NeighbourCheck {
     results_[&neighbour].push_back(std::move(result));
   }
 
-  void weigh(const Neighbour& neighbour, Exposure exposure, Finding& result) const {
+  void weigh(const Neighbour& neighbour, NeighbourHarm harm, Finding& result) const {
     result.result = Result::kPassed;
     result.sentence = "Its settings allow for our volume.";
-    if (!exposure.harms) return;
-    for (const Subject& subject : survey_.subjects) {
-      if (subject.changes.volume && exposure.harms(subject))
-        result.workloads.insert(subject.name());
+    if (!harm.harms) return;
+    for (const AffectedPod& affected : inputs_.affected_pods) {
+      if (affected.changes.volume && harm.harms(affected)) result.workloads.insert(affected.name());
     }
     result.result = result.workloads.empty() ? neighbour.with_no_workload : neighbour.result;
     result.sentence = "No workload that was checked would be harmed.";
@@ -103,15 +102,17 @@ class NeighbourCheck {
     if (result.workloads.empty())
       result.sentence +=
           " No workload that was checked would newly cause this, but a later one may.";
-    result.cure = std::move(exposure.cure);
+    result.cure = std::move(harm.cure);
   }
 
-  const Survey& survey_;
+  const CheckInputs& inputs_;
   std::map<const Neighbour*, std::vector<Finding>> results_;  ///< In the order of the entries.
 };
 
 }  // namespace
 
-std::vector<Finding> check_neighbours(const Survey& survey) { return NeighbourCheck(survey).run(); }
+std::vector<Finding> check_neighbours(const CheckInputs& inputs) {
+  return NeighbourCheck(inputs).run();
+}
 
 }  // namespace shm_injector::check

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "formats/json/json_view.h"
-#include "tools/check/survey.h"
+#include "tools/check/inputs.h"
 
 namespace shm_injector::check {
 
@@ -25,16 +25,16 @@ struct Source {
 };
 
 /// One object of a source.
-struct Sighting {
-  const Survey& survey;
+struct NeighbourObject {
+  const CheckInputs& inputs;
   Source source;
   JsonView object;
 };
 
 /// How the settings in one object take to our volume.
-struct Exposure {
+struct NeighbourHarm {
   /// Whether they would harm this pod. It is empty if they are safe, and not kept past the object.
-  std::function<bool(const Subject&)> harms;
+  std::function<bool(const AffectedPod&)> harms;
   advice::Step cure;
 };
 
@@ -47,7 +47,7 @@ struct Neighbour {
   std::string_view harm;
   std::vector<Source> sources;
   /// Nothing if the object is not this neighbour's. It throws if it cannot tell.
-  std::optional<Exposure> (*look)(const Sighting&) = nullptr;
+  std::optional<NeighbourHarm> (*look)(const NeighbourObject&) = nullptr;
 };
 
 const std::vector<Neighbour>& known_neighbours();

@@ -6,29 +6,29 @@
 
 #include "cluster/object_readers.h"
 #include "shm_injector/text.h"
-#include "tools/check/survey.h"
+#include "tools/check/inputs.h"
 
 namespace shm_injector::check {
 namespace {
 
-using advice::Cause;
+using advice::MissCause;
 using cluster::ConfigCarrier;
-using cluster::Entry;
 using cluster::Release;
+using cluster::WebhookEntry;
 
 constexpr std::size_t kNamespacesToTry = 3;
 
 class WorkingCheck {
  public:
-  WorkingCheck(const Survey& survey, const advice::Webhooks& installed, DryRuns& dry_runs)
-      : survey_(survey), installed_(installed), dry_runs_(dry_runs) {}
+  WorkingCheck(const CheckInputs& inputs, const advice::Webhooks& installed, DryRuns& dry_runs)
+      : inputs_(inputs), installed_(installed), dry_runs_(dry_runs) {}
 
   std::vector<Finding> run() && {
-    if (installed_.releases().front().basis == cluster::Basis::kNotInstalled)
+    if (installed_.releases().front().rules_source == cluster::RulesSource::kNotInstalled)
       return {not_registered()};
     // Namespaces with the same entry and the same rules fare alike, so one stands for all.
-    std::map<std::pair<const Entry*, const Rules*>, std::vector<cluster::Pod>> groups;
-    for (const auto& name : survey_.namespaces()) {
+    std::map<std::pair<const WebhookEntry*, const Rules*>, std::vector<cluster::Pod>> groups;
+    for (const auto& name : inputs_.namespaces()) {
       cluster::Pod pod = probe_in(name);
       const Release& release = installed_.release_for(pod);
       if (const auto coverage = installed_.coverage(pod); coverage.is_outside()) {
@@ -61,7 +61,7 @@ class WorkingCheck {
   }
 
   [[nodiscard]] Finding not_registered() const {
-    if (std::ranges::all_of(survey_.snapshot.carriers, &ConfigCarrier::is_pod))
+    if (std::ranges::all_of(inputs_.snapshot.carriers, &ConfigCarrier::is_pod))
       return line(Result::kSkipped, "It is not installed yet.");
     return failure(
         "no-registration",
@@ -83,27 +83,27 @@ class WorkingCheck {
     return pod;
   }
 
-  [[nodiscard]] const Entry& entry_of(const cluster::Pod& pod) const {
+  [[nodiscard]] const WebhookEntry& entry_of(const cluster::Pod& pod) const {
     const Release& release = installed_.release_for(pod);
-    const Entry* entry = release.entry_from(installed_.level_of(pod));
+    const WebhookEntry* entry = release.entry_from(installed_.level_of(pod));
     return entry != nullptr ? *entry : release.registration.entries.front();
   }
 
   /// For a namespace that someone has tried to opt in, and that the selectors leave out.
   void note_failed_opt_in(const cluster::Pod& pod, const advice::Coverage& coverage) {
-    const cluster::Namespace* in = survey_.snapshot.namespace_of(pod);
+    const cluster::Namespace* in = inputs_.snapshot.namespace_of(pod);
     const auto has_level = [&](Level level) {
       const auto label = in->labels.find(keys::kEnabled);
       return label != in->labels.end() && label->second == level_name(level);
     };
-    if (coverage.cause != Cause::kLabelNearMiss &&
+    if (coverage.cause != MissCause::kLabelNearMiss &&
         (in == nullptr || std::ranges::none_of(kLevels, has_level))) {
       return;
     }
     Finding result = line(
         Result::kFailed,
         std::format("The webhook is not called in {}: {}.", pod.namespace_name,
-                    coverage.cause == Cause::kNotOptedIn
+                    coverage.cause == MissCause::kNotOptedIn
                         ? "the namespace has our label, but the webhook's selector asks for others"
                         : coverage.sentence));
     result.cause = "selector";
@@ -112,16 +112,16 @@ class WorkingCheck {
     } else {
       result.cure = {
           .text = "Give the namespace the labels that the selector asks for.",
-          .commands = {label_command(survey_.connection.kubectl(), pod.namespace_name, coverage)}};
+          .commands = {label_command(inputs_.connection.kubectl(), pod.namespace_name, coverage)}};
     }
     results_.push_back(std::move(result));
   }
 
   /// One that a policy on registries is likely to allow there.
   [[nodiscard]] std::string image_for(const cluster::Pod& pod) const {
-    for (const Subject& subject : survey_.subjects) {
-      if (subject.pod.namespace_name == pod.namespace_name)
-        return subject.pod.workload.containers.back().image;
+    for (const AffectedPod& affected : inputs_.affected_pods) {
+      if (affected.pod.namespace_name == pod.namespace_name)
+        return affected.pod.workload.containers.back().image;
     }
     return std::string(kSampleImage);
   }
@@ -141,12 +141,12 @@ class WorkingCheck {
       return lack_of_replicas(installed_.release_for(pod).registration).value_or(unchecked);
     }
     const Workload admitted = answer ? cluster::read_pod(answer->object).workload : Workload{};
-    const bool by_fallback = admitted.annotation(keys::kFallback).has_value();
-    if (admitted.annotation(keys::kApplied) && !by_fallback)
+    const bool by_fallback_policy = admitted.annotation(keys::kByFallbackPolicy).has_value();
+    if (admitted.annotation(keys::kApplied) && !by_fallback_policy)
       return line(Result::kPassed, dry_run + " came back patched.");
 
     if (const Decision due = decide(admitted, installed_.rules_for(pod));
-        answer && !by_fallback && due.changes.empty()) {
+        answer && !by_fallback_policy && due.changes.empty()) {
       return lack_of_replicas(installed_.release_for(pod).registration)
           .value_or(line(Result::kNotChecked,
                          std::format("{} shows nothing, as the webhook leaves the pod alone: {}.",
@@ -163,9 +163,9 @@ class WorkingCheck {
     }
     const std::string error = answer ? "" : answer.error().cause();
     Finding result = has_reported ? in_report_mode(pod) : diagnose(pod, error, timed_out);
-    const auto outcome = !answer       ? std::format("was refused: \"{}\"", error)
-                         : by_fallback ? "was patched only by the fallback policy"
-                                       : "came back unchanged";
+    const auto outcome = !answer              ? std::format("was refused: \"{}\"", error)
+                         : by_fallback_policy ? "was patched only by the fallback policy"
+                                              : "came back unchanged";
     result.sentence = std::format("{} {}. {}", dry_run, outcome, result.sentence);
     return result;
   }
@@ -185,7 +185,7 @@ class WorkingCheck {
 
   [[nodiscard]] std::optional<Finding> lack_of_replicas(
       const cluster::Registration& registration) const {
-    const cluster::Snapshot& snapshot = survey_.snapshot;
+    const cluster::Snapshot& snapshot = inputs_.snapshot;
     if (!snapshot.has_all_carriers ||
         std::ranges::any_of(carriers_of(registration, snapshot), &ConfigCarrier::is_ready))
       return std::nullopt;
@@ -195,7 +195,7 @@ class WorkingCheck {
         {.text = "See why its pods are missing or not ready.",
          .commands = {std::format(
              "{} describe deployments,pods {} --selector=app.kubernetes.io/name=shm-injector",
-             survey_.connection.kubectl().shell_prefix(),
+             inputs_.connection.kubectl().shell_prefix(),
              within.empty() ? "--all-namespaces" : "-n " + shell_word(within))}});
   }
 
@@ -204,8 +204,8 @@ class WorkingCheck {
   [[nodiscard]] Finding diagnose(const cluster::Pod& pod, const std::string& error,
                                  bool timed_out) const {
     const cluster::Registration& registration = installed_.release_for(pod).registration;
-    const Entry& entry = entry_of(pod);
-    const auto replicas = carriers_of(registration, survey_.snapshot);
+    const WebhookEntry& entry = entry_of(pod);
+    const auto replicas = carriers_of(registration, inputs_.snapshot);
     if (auto lack = lack_of_replicas(registration)) return *std::move(lack);
     const std::string repair_bundle =
         "See that the caBundle holds the CA of the replicas' certificate, and that no GitOps tool "
@@ -236,7 +236,7 @@ class WorkingCheck {
                    {repair_bundle + ' ' + open_network});
   }
 
-  const Survey& survey_;
+  const CheckInputs& inputs_;
   const advice::Webhooks& installed_;
   DryRuns& dry_runs_;
   std::vector<Finding> results_;
@@ -244,9 +244,9 @@ class WorkingCheck {
 
 }  // namespace
 
-std::vector<Finding> check_working(const Survey& survey, const advice::Webhooks& installed,
+std::vector<Finding> check_working(const CheckInputs& inputs, const advice::Webhooks& installed,
                                    DryRuns& dry_runs) {
-  return WorkingCheck(survey, installed, dry_runs).run();
+  return WorkingCheck(inputs, installed, dry_runs).run();
 }
 
 }  // namespace shm_injector::check

@@ -11,7 +11,7 @@
 #include "tools/logs/log_reading.h"
 #include "tools/report/report.h"
 
-/// Is this crash about shared memory? docs/doctor.md describes the report.
+/// Is this crash about shared memory? docs/findings.md describes the report.
 namespace shm_injector::doctor {
 
 /// All that doctor looked at: where it runs, or else a pod, a log or both.

@@ -28,8 +28,9 @@ const Container& choose_container(const Workload& workload, const std::string& n
       std::format("the pod has no container {}; it has: {}", in_quotes(name), names));
 }
 
-std::string describe_record(const Workload& pod, bool by_fallback) {
-  if (by_fallback) return ", by the fallback policy while no replica of the webhook was ready";
+std::string describe_record(const Workload& pod, bool by_fallback_policy) {
+  if (by_fallback_policy)
+    return ", by the fallback policy while no replica of the webhook was ready";
   std::string reason(pod.annotation(keys::kReason).value_or("no reason is recorded"));
   std::ranges::replace(reason, '"', '\'');
   return ": " + printable(reason, kMaxNameBytes);
@@ -38,7 +39,7 @@ std::string describe_record(const Workload& pod, bool by_fallback) {
 std::string describe_no_change(const cluster::Pod& pod, const Rules& rules,
                                const advice::Webhooks& webhooks) {
   const advice::Coverage coverage = webhooks.coverage(pod);
-  if (coverage.is_outside() || coverage.cause == advice::Cause::kNotInstalled)
+  if (coverage.is_outside() || coverage.cause == advice::MissCause::kNotInstalled)
     return "no change, as " + coverage.sentence;
   Workload as_admitted = pod.workload;
   if (as_admitted.mps_node.empty()) as_admitted.mps_node = pod.next_mps_node;
@@ -99,14 +100,15 @@ std::string examine_spec(JsonView object, const std::string& container_name,
   if (evidence.state.history.was_oom_killed) evidence.seen->oom_kills = 1;
   note_status(object["status"], evidence.next->volume, evidence);
   // The faults of a volume are worth knowing in any pod that someone asks about.
-  for (const auto& warning : decide(workload, rules.at(Level::kAll)).warnings)
+  for (const auto& warning : decide(workload, at_level(rules, Level::kAll)).warnings)
     evidence.of_spec.push_back({"spec-warning", Kind::kNote, warning + '.'});
 
   const auto name = printable(container.name);
   const auto applied = printable(workload.annotation(keys::kApplied).value_or(""), kMaxNameBytes);
-  const bool by_fallback = !applied.empty() && workload.annotation(keys::kFallback) == "true";
+  const bool by_fallback_policy =
+      !applied.empty() && workload.annotation(keys::kByFallbackPolicy) == "true";
   const auto webhook = applied.empty() ? describe_no_change(pod, rules, webhooks)
-                                       : applied + describe_record(workload, by_fallback);
+                                       : applied + describe_record(workload, by_fallback_policy);
   report::Report& report = evidence.report;
   report.findings.push_back({"webhook",
                              std::format("{}/{}, container {}", pod.namespace_name, pod.name, name),
@@ -115,7 +117,7 @@ std::string examine_spec(JsonView object, const std::string& container_name,
                           {"name", pod.name},
                           {"container", name},
                           {"applied", report::or_null(applied)},
-                          {"fallback", by_fallback},
+                          {"fallback", by_fallback_policy},
                           {"webhook", webhook},
                           {"specOnly", nullptr}};
   // The installation only shapes the advice.

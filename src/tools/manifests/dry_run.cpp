@@ -80,7 +80,7 @@ void report_patch(const Workload& admitted, const Applied& applied, WorkloadRepo
   report.sentence = std::move(sentence);
   report.changes = true;
   report.size = applied.size;
-  if (admitted.annotation(keys::kFallback)) {
+  if (admitted.annotation(keys::kByFallbackPolicy)) {
     report.notes.emplace_back("the webhook is down, and its fallback policy made this change");
   }
 }
@@ -167,7 +167,7 @@ Workload DryRunner::judge(const PodTemplate& pods, const TemplateReading& readin
   }
   const bool was_patched = applied && admitted.workload.annotation(keys::kApplied) !=
                                           reading.workload.annotation(keys::kApplied);
-  report.take(decide(admitted.workload, rules.at(was_patched ? Level::kAll : Level::kTrue)));
+  report.take(decide(admitted.workload, at_level(rules, was_patched ? Level::kAll : Level::kTrue)));
   report.warnings = without_our_prefix(reply->warnings);
   if (was_patched) {
     report.matched = find_match(reading.workload, rules).value_or("");

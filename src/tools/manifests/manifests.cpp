@@ -65,7 +65,8 @@ std::expected<FileReview, yaml::Error> review_manifests(std::string_view bytes,
     for (const PodTemplate& pods : find_pod_templates(file->documents[document])) {
       if (auto error = find_misspelt_kind(pods.object)) return std::unexpected(*std::move(error));
       auto [report, patch] = review_template(pods, options, parser);
-      if (options.actor == Actor::kAuthor && report.reason == reason_code(Reason::kUnreadable)) {
+      if (options.changed_by == ChangedBy::kAuthor &&
+          report.reason == reason_code(Reason::kUnreadable)) {
         return std::unexpected(yaml::Error{
             report.line, std::format("{}/{}: {}", report.kind, report.name, report.sentence)});
       }
@@ -77,7 +78,7 @@ std::expected<FileReview, yaml::Error> review_manifests(std::string_view bytes,
     }
   }
   if (result.workloads.empty()) result.remark = describe_other_file(*file);
-  if (options.actor == Actor::kWebhook) return result;
+  if (options.changed_by == ChangedBy::kWebhook) return result;
   return yaml::apply_patches(*file, std::move(patches)).transform([&](std::string text) {
     result.text = std::move(text);
     return std::move(result);

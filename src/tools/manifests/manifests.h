@@ -17,10 +17,10 @@ namespace shm_injector {
 class DryRunner;
 
 /// Who makes the change: the webhook at admission, or `inject` on the author's behalf.
-enum class Actor : std::uint8_t { kWebhook, kAuthor };
+enum class ChangedBy : std::uint8_t { kWebhook, kAuthor };
 
 struct ManifestOptions {
-  Actor actor = Actor::kWebhook;
+  ChangedBy changed_by = ChangedBy::kWebhook;
   Policy policy;
   Level level = Level::kTrue;
   std::string default_namespace;  ///< For objects that name none.
@@ -28,7 +28,7 @@ struct ManifestOptions {
   DryRunner* cluster = nullptr;
 };
 
-// Three of the reasons that docs/manifests.md adds to the webhook's.
+// Three of the reasons that docs/findings.md adds to the webhook's.
 inline constexpr std::string_view kUnresolvedParameter = "unresolved-parameter";
 inline constexpr std::string_view kDryRunRefused = "dry-run-refused";
 inline constexpr std::string_view kDryRunFailed = "dry-run-failed";
@@ -40,7 +40,7 @@ struct WorkloadReport {
   std::string namespace_name;
   std::string name;
   std::string pointer;  ///< The JSON pointer of the pod spec within its document.
-  /// One of the webhook's codes, or one of those that docs/manifests.md adds.
+  /// One of the webhook's codes, or one of those that docs/findings.md adds.
   std::string_view reason;
   std::string sentence;
   bool changes = false;
@@ -53,7 +53,7 @@ struct WorkloadReport {
 
   /// Sets all that the decision tells.
   void take(const Decision& decision);
-  /// Adds its row and its entry, as docs/manifests.md describes them, and its warnings and notes.
+  /// Adds its row and its entry, as docs/findings.md describes them, and its warnings and notes.
   void add_to(report::Report& result, const std::string& path) const;
 };
 

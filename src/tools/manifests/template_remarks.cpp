@@ -90,7 +90,7 @@ void on_small_size(const Workload& workload, const Rules& rules, WorkloadReport&
 void on_level(const Workload& workload, const Rules& rules, bool takes_flag,
               WorkloadReport& report) {
   if (rules.match.automatic || is_ml(workload, rules) || find_exclusion(workload, rules)) return;
-  const auto match = find_match(workload, rules.at(Level::kAuto));
+  const auto match = find_match(workload, at_level(rules, Level::kAuto));
   if (!match) return;
   const auto command =
       advice::label_command({}, report.namespace_name.empty() ? "NAMESPACE" : report.namespace_name,

@@ -29,14 +29,15 @@ Marking authors_marking(const ManifestObject& object) {
 }
 
 /// What may yet keep the change from being made as it is reported.
-void add_notes(const PodTemplate& pods, const Rules& rules, Actor actor, WorkloadReport& report) {
+void add_notes(const PodTemplate& pods, const Rules& rules, ChangedBy changed_by,
+               WorkloadReport& report) {
   if (!report.changes) return;
   const std::string& kind = pods.object.kind;
   if (kind.ends_with("ServingRuntime") || kind.ends_with("TrainingRuntime")) {
     report.notes.emplace_back(
         "a workload that uses this runtime may set other resources, and then needs another size");
   }
-  if (actor != Actor::kWebhook) return;
+  if (changed_by != ChangedBy::kWebhook) return;
   if (report.namespace_name == "kube-system") {
     report.notes.emplace_back("the webhook is never called for kube-system");
   } else if (rules.mode == Mode::kReport) {
@@ -116,7 +117,7 @@ std::optional<Obstacle> find_obstacle(const PodTemplate& pods, const TemplateRea
 
 TemplateReview review_template(const PodTemplate& pods, const ManifestOptions& options,
                                JsonParser& parser) {
-  const Actor actor = options.actor;
+  const ChangedBy changed_by = options.changed_by;
   const ManifestObject& object = pods.object;
   auto namespace_name =
       object.namespace_name.empty() ? options.default_namespace : object.namespace_name;
@@ -124,16 +125,17 @@ TemplateReview review_template(const PodTemplate& pods, const ManifestOptions& o
     namespace_name = options.cluster->current_namespace();
   const Rules rules = options.cluster != nullptr
                           ? options.cluster->rules_in(namespace_name)
-                          : options.policy.rules_for(namespace_name).at(options.level);
+                          : at_level(options.policy.rules_for(namespace_name), options.level);
 
   TemplateReading reading = read_template(pods, parser);
-  Decision decision = decide(reading.workload, rules,
-                             actor == Actor::kAuthor ? authors_marking(object) : Marking{});
+  Decision decision =
+      decide(reading.workload, rules,
+             changed_by == ChangedBy::kAuthor ? authors_marking(object) : Marking{});
 
   bool is_left_to_supplier = false;
   if (pods.supplier != nullptr && decision.reason == Reason::kAdded) {
     is_left_to_supplier = !reading.workload.size_request();
-    if (actor == Actor::kWebhook) {
+    if (changed_by == ChangedBy::kWebhook) {
       decision = decide(with_volume_of(*pods.supplier, reading.workload, rules), rules);
       is_left_to_supplier =
           decision.reason != Reason::kAdded && decision.reason != Reason::kResized;
@@ -160,14 +162,14 @@ TemplateReview review_template(const PodTemplate& pods, const ManifestOptions& o
              !reading.fault) {
     reading.workload = options.cluster->judge(pods, reading, namespace_name, report);
   } else {
-    if (actor == Actor::kWebhook && pods.kind == WorkloadKind::kNotebook &&
+    if (changed_by == ChangedBy::kWebhook && pods.kind == WorkloadKind::kNotebook &&
         !decision.main_container.empty()) {
       add_companions(reading.workload, *find_main_container(reading.workload, rules), rules,
                      decision.changes);
     }
     report.take(decision);
     if (!report.main_container.empty()) report.notes = std::move(reading.notes);
-    if (actor == Actor::kAuthor) {
+    if (changed_by == ChangedBy::kAuthor) {
       review.patch =
           pods.argo ? pods.argo->patch(decision.changes, pods.pointer)
                     : json_patch(reading.workload, decision.changes, {.pod_spec = pods.pointer});
@@ -178,7 +180,7 @@ TemplateReview review_template(const PodTemplate& pods, const ManifestOptions& o
   remarks::on_small_size(reading.workload, rules, report);
   remarks::on_stated_need(reading, rules, options.cluster, parser, report);
   remarks::on_level(reading.workload, rules, options.cluster == nullptr, report);
-  add_notes(pods, rules, actor, report);
+  add_notes(pods, rules, changed_by, report);
   return review;
 }
 

@@ -35,7 +35,7 @@ struct Target {
 /// if the main container has that. `read` is what `read_pod` made of `pod`.
 std::vector<Target> targets_in(JsonView pod, const cluster::Pod& read, const Rules& rules);
 
-/// Assesses the target, as docs/monitoring.md describes it.
+/// Assesses the target, as docs/findings.md describes it.
 report::Finding finding_of(const Target& target, const advice::Webhooks& webhooks,
                            const Kubectl& kubectl);
 

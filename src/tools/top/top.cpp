@@ -100,7 +100,7 @@ report::Report measure(cluster::Connection& connection, const Query& query) {
   std::vector<Target> sandboxed;
   const auto take = [&](JsonView pod) {
     const auto read = cluster::read_pod(pod);
-    const Rules rules = webhooks.rules_for(read).at(Level::kAuto);
+    const Rules rules = at_level(webhooks.rules_for(read), Level::kAuto);
     for (auto& target : targets_in(pod, read, rules)) {
       if (target.volume.empty()) {
         if (!target.is_sandboxed() && is_ml(read.workload, rules))

@@ -1,6 +1,7 @@
 import pytest
 from harness import TOOLCHAIN
-from harness.cluster import control_plane
+from harness.cluster import WITH_MUTATING_POLICIES, control_plane
+from harness.random_pods import RUNTIME_CLASSES
 
 
 @pytest.fixture(scope="session")
@@ -14,3 +15,12 @@ def oldest_cluster(tmp_path_factory):
 @pytest.fixture(params=["cluster", "oldest_cluster"], ids=["newest", "oldest"])
 def any_cluster(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def policy_cluster(tmp_path_factory):
+    with control_plane(tmp_path_factory.mktemp("policies"), *WITH_MUTATING_POLICIES) as started:
+        for name in RUNTIME_CLASSES:
+            runtime_class = {"metadata": {"name": name}, "handler": name}
+            started.call("POST", "/apis/node.k8s.io/v1/runtimeclasses", runtime_class)
+        yield started

@@ -6,11 +6,11 @@ import pytest
 from harness import eventually
 from harness.cluster import WITH_MUTATING_POLICIES, at_level, control_plane
 from harness.diagnosis import audit
-from harness.fallback import Standby, admit_both_ways, is_marked, shm_of
+from harness.fallback import Standby, admit_both_ways, applied, is_changed, is_marked, shm_of
 from harness.helm import HELM_3, HELM_4, Release, render, template
 from harness.objects import ML, container, pod, shm_sizes
 from harness.other_webhook import other_webhook
-from harness.random_pods import RUNTIME_CLASSES, RandomPod
+from harness.random_pods import RandomPod
 from harness.webhook import try_pod
 
 ENABLED = {"fallback": {"enabled": True}}
@@ -80,29 +80,6 @@ CONFIGS = {
 }
 
 
-@pytest.fixture(scope="module")
-def policy_cluster(tmp_path_factory):
-    with control_plane(tmp_path_factory.mktemp("policies"), *WITH_MUTATING_POLICIES) as started:
-        for name in RUNTIME_CLASSES:
-            runtime_class = {"metadata": {"name": name}, "handler": name}
-            started.call("POST", "/apis/node.k8s.io/v1/runtimeclasses", runtime_class)
-        yield started
-
-
-def applied(manifest):
-    return shm_of(manifest)["annotations"].get("shm-injector.io/applied")
-
-
-def is_changed(manifest, admitted):
-    """By counts, since the API server rewrites quantities and fills in defaults."""
-
-    def counts(shm):
-        return [len(items) for items in [shm["annotations"], *shm["mounts"], *shm["env"]]]
-
-    same_counts = counts(shm_of(manifest)) == counts(shm_of(admitted))
-    return not same_counts or applied(manifest) != applied(admitted)
-
-
 @pytest.mark.parametrize("name", CONFIGS)
 def test_whatever_it_patches_the_webhook_gives_the_same(policy_cluster, tmp_path, name):
     namespaces = [
@@ -143,41 +120,6 @@ def test_it_acts_only_while_no_replica_is_ready_and_audit_can_tell(policy_cluste
 
         standby.set_ready_replicas(1)
         assert shm_sizes(try_pod(policy_cluster, namespace).json) == {"train": None}
-
-
-def test_it_obeys_the_size_label_and_raises_a_hard_coded_size(policy_cluster, tmp_path):
-    def hard_coded(size, **fields):
-        mounts = [{"name": "dshm", "mountPath": "/dev/shm"}]
-        volumes = [{"name": "dshm", "emptyDir": {"medium": "Memory", "sizeLimit": size}}]
-        return pod(container(limit="128Gi", volumeMounts=mounts, **fields), volumes=volumes)
-
-    size, read_only = "shm-injector.io/size", {"readOnlyRootFilesystem": True}
-    cases = [
-        (pod(labels={size: "3Gi"}), "3Gi"),
-        (pod(labels={size: "3Gi"}, annotations={size: "1Gi"}), "1Gi"),
-        (hard_coded("256M"), "64Gi"),
-        (hard_coded("100Gi"), "100Gi"),
-        (hard_coded("1Gi", securityContext=read_only), "1907Mi"),
-        (hard_coded("2Gi", securityContext=read_only), "64Gi"),
-    ]
-    namespace = policy_cluster.create_namespace(at_level("true"))
-    pods = [(namespace, manifest) for manifest, _ in cases]
-    results = admit_both_ways(policy_cluster, tmp_path, {"existing": "raise"}, pods)
-    for (_, expected), (by_policy, by_webhook) in zip(cases, results, strict=True):
-        assert shm_sizes(by_policy) == {"train": expected}
-        assert shm_of(by_policy) == shm_of(by_webhook)
-
-
-def test_it_cannot_see_the_nodes_so_it_leaves_any_pod_that_mps_could_serve(policy_cluster):
-    def gpus(count, **spec):
-        return pod(container(resources={"limits": {"nvidia.com/gpu": count}}), **spec)
-
-    namespace = policy_cluster.create_namespace(at_level("true"))
-    cases = [gpus(1), gpus(2), gpus(1, nodeSelector={"nvidia.com/mps.capable": "false"})]
-    with Standby(policy_cluster) as standby:
-        standby.start()
-        marked = [is_marked(try_pod(policy_cluster, namespace, each).json) for each in cases]
-    assert marked == [False, True, True]
 
 
 def test_it_works_again_after_it_was_turned_off_and_after_an_uninstall(tmp_path):

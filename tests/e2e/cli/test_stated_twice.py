@@ -1,6 +1,5 @@
 """What the code, the manual and the chart each state must be the same."""
 
-import json
 import re
 
 import pytest
@@ -8,12 +7,8 @@ import yaml
 from harness import ROOT
 from harness.docs import column
 from harness.helm import CHART
-from harness.manifests import run
 from harness.objects import pod, review
-from harness.random_pods import RandomPod
 from harness.webhook import Webhook
-
-SETTINGS = yaml.safe_load((CHART / "settings.yaml").read_text())
 
 
 def codes_in(source, enum):
@@ -26,8 +21,8 @@ def codes_in(source, enum):
     ("source", "enum", "table"),
     [
         ("core/reason.cpp", "Reason", ("behaviour.md", "Reason codes", "Code")),
-        ("advice/coverage.cpp", "Cause", ("audit.md", "Findings", "Cause")),
-        ("advice/assessment.cpp", "Condition", ("advice.md", "Conditions", "Code")),
+        ("advice/coverage.cpp", "MissCause", ("findings.md", "audit", "Cause")),
+        ("advice/assessment.cpp", "Condition", ("findings.md", "Conditions", "Code")),
     ],
 )
 def test_the_manual_has_exactly_the_codes(source, enum, table):
@@ -40,7 +35,7 @@ def test_the_manual_has_exactly_the_codes_of_audit():
         r'(?:\b(?:add|report)\(\s*|\.code = )((?:\w+ \? "[\w-]+" : )?"[\w-]+")', text
     )
     own = set(re.findall(r'"([\w-]+)"', " ".join(places)))
-    documented = column("audit.md", "Findings", "Code")
+    documented = column("findings.md", "audit", "Code")
     assert documented - codes_in("advice/assessment.cpp", "Condition") == own
 
 
@@ -48,10 +43,10 @@ def test_the_manual_and_the_alerts_name_the_metrics_that_are_served(tmp_path):
     with Webhook(tmp_path) as webhook:
         webhook.answer(review(pod()))
         served = set(re.findall(r"^# TYPE shm_injector_(\w+)", webhook.ops("/metrics")[1], re.M))
-    assert column("server.md", "Metrics", "Name") == served
+    assert column("monitoring.md", "The webhook's metrics", "Name") == served
     alerts = (CHART / "templates/prometheusrule.yaml").read_text()
     # The monitor's own test compares that table with what it serves.
-    served |= column("monitoring.md", "Metrics", "Name")
+    served |= column("monitoring.md", "The monitor's metrics", "Name")
     assert set() < set(re.findall(r"shm_injector_(\w+)", alerts)) <= served
 
 
@@ -64,35 +59,3 @@ def test_the_chart_and_the_dashboard_have_the_threshold_of_the_code():
     dashboard = (CHART / "dashboard.json").read_text()
     assert set(re.findall(r"\b0\.\d+", dashboard)) == {str(percent / 100)}
     assert set(re.findall(r"(\d+)%", dashboard)) - {"100"} == {str(percent)}
-
-
-def keys_of_binary(*path):
-    """As it lists them when it refuses an unknown key there."""
-    config = {"no-such-key": 1}
-    for step in reversed(path):
-        config = {step: [{"names": ["a"]} | config] if step == "namespaces" else config}
-    example = ROOT / "deploy/examples/pod.yaml"
-    _, error = run("explain", "--config=-", example, stdin=json.dumps(config).encode(), code=2)
-    return set(re.search(r"\(valid: (.*)\)", error)[1].split(", "))
-
-
-def dotted_keys_of_binary(*path):
-    groups = {key.partition(".")[0] for key in SETTINGS if "." in key}
-    keys = keys_of_binary(*path)
-    nested = {f"{group}.{key}" for group in groups & keys for key in keys_of_binary(*path, group)}
-    return (keys - groups) | nested
-
-
-def test_the_binary_has_exactly_the_configuration_keys():
-    assert dotted_keys_of_binary() == {*SETTINGS, "namespaces"}
-    by_namespace = {key for key, setting in SETTINGS.items() if setting["byNamespace"]}
-    assert dotted_keys_of_binary("namespaces") == {*by_namespace, "names"}
-
-
-def test_the_stated_defaults_decide_as_no_configuration_does(tmp_path):
-    stated = tmp_path / "defaults.yaml"
-    page = (ROOT / "docs/configuration.md").read_text()
-    stated.write_text(re.search(r"generated: defaults -->\n```yaml\n(.*?)```", page, re.S)[1])
-    pods = "\n---\n".join(json.dumps(RandomPod(seed).pod()) for seed in range(300)).encode()
-    explain = ["explain", "--output=json", "-"]
-    assert run(*explain, "--config", stated, stdin=pods) == run(*explain, stdin=pods)

@@ -53,7 +53,7 @@ TEST_CASE("the processes' own memory counts where it is seen at work") {
 }
 
 TEST_CASE("a LimitRange bounds the advice, and is named") {
-  const auto under = [](Bytes most) { return NextPod{.cap = LimitCap{"team", most}}; };
+  const auto under = [](Bytes most) { return NextPod{.cap = LimitRangeMax{"team", most}}; };
   CHECK(figures(full(512 * kMi, kGi), under(1280 * kMi)) == "768Mi under 1280Mi");
   CHECK(advice_for(full(512 * kMi, kGi), under(1280 * kMi))
             .contains("LimitRange team allows no more"));
@@ -65,7 +65,7 @@ TEST_CASE("a LimitRange bounds the advice, and is named") {
       next_pod_under(kGi, {}, {{"a", {{"each", 2 * kGi}, {"pods", {}, kGi, true}}}}, "a");
   CHECK(advice_for(full(512 * kMi, kGi), next)
             .contains("LimitRange pods allows a memory limit of 1Gi at most"));
-  const NextPod beside_others{.cap = LimitCap{"pods", kGi, 256 * kMi}};
+  const NextPod beside_others{.cap = LimitRangeMax{"pods", kGi, 256 * kMi}};
   CHECK(advice_for(full(512 * kMi, kGi), beside_others).contains("raise its maximum to 1792Mi"));
   CHECK(advice_for(full(512 * kMi, kGi), next).contains("the request in proportion"));
 }
@@ -140,7 +140,7 @@ TEST_CASE("no advice passes a bound without saying so, or takes memory from the 
   const Bytes cap = GENERATE(2 * kGi, 700 * kGi);
   CAPTURE(size, limit, maximum, cap);
   const Assessment result =
-      assess(full(size, limit), {.size_max = maximum, .cap = LimitCap{"a", cap}});
+      assess(full(size, limit), {.size_max = maximum, .cap = LimitRangeMax{"a", cap}});
   const Bytes new_limit = result.memory_limit.value_or(limit);
   CHECK(result.size >= size + (size / 4));
   CHECK(result.size == whole_mebibytes(result.size));

@@ -4,6 +4,7 @@
 #include "formats/base64.h"
 #include "shm_injector/applied.h"
 #include "shm_injector/policy.h"
+#include "shm_injector/sizing.h"
 #include "shm_injector/text.h"
 
 using namespace shm_injector;
@@ -95,4 +96,17 @@ TEST_CASE("the first namespace entry whose glob matches has the rules") {
   CHECK(policy.rules_for("team-a-gpu-gpu").size.percent == Percent(80));
   CHECK(policy.rules_for("team-a-gpus").size.percent == Percent(60));
   CHECK(policy.rules_for("team-").size.percent == Percent(50));
+}
+
+TEST_CASE("the advised limit is the least that has room for the size") {
+  for (const Bytes size : {kMi, 9 * kMi, 460 * kMi, 8 * kGi, 18 * kGi, 100 * kGi}) {
+    CHECK(size_ceiling(limit_with_room_for(size)) >= size);
+    CHECK(size_ceiling(limit_with_room_for(size) - kMi) < size);
+  }
+}
+
+TEST_CASE("a selector is read as people write it for kubectl") {
+  CHECK(parse_selector("a == b, c!=d, !e").matches({{"a", "b"}}));
+  CHECK_FALSE(parse_selector("a=b,c").matches({{"a", "b"}}));
+  CHECK(parse_selector("").matches({}));
 }

@@ -46,7 +46,7 @@ acceleratorResources: ["example.com/*"]
                           .defaults;
   CHECK(rules.mode == Mode::kReport);
   CHECK(rules.size.percent.text() == "62.5%");
-  CHECK(rules.size.fallback == kGi);
+  CHECK(rules.size.without_limit == kGi);
   CHECK(rules.size.per_accelerator == 4'000'000'000);
   CHECK(rules.size.min == 128 * kMi);
   CHECK(rules.size.max == 1536 * kGi);
@@ -61,8 +61,8 @@ acceleratorResources: ["example.com/*"]
 }
 
 TEST_CASE("numbers are read as Helm and JSON write them") {
-  CHECK(parsed("size: {fallback: 1e+09}").defaults.size.fallback == 1'000'000'000);
-  CHECK(parsed("size: {fallback: 2.147483648e+09}").defaults.size.fallback == 2 * kGi);
+  CHECK(parsed("size: {fallback: 1e+09}").defaults.size.without_limit == 1'000'000'000);
+  CHECK(parsed("size: {fallback: 2.147483648e+09}").defaults.size.without_limit == 2 * kGi);
   CHECK(parsed(R"({"size":{"max":2.147483648e+09}})").defaults.size.max == 2 * kGi);
   CHECK(parsed("size: {percent: '80'}").defaults.size.percent == Percent(80));
   CHECK(parsed("size: {percent: 80%}").defaults.size.percent == Percent(80));

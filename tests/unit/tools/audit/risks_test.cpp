@@ -115,7 +115,7 @@ TEST_CASE(
       if (op == LabelRequirement::Operator::kExists) labels += key + ": x, ";
       if (op == LabelRequirement::Operator::kIn) labels += key + ": '" + values.front() + "', ";
     }
-    if (!platform.renew.empty())
+    if (!platform.recreate.empty())
       pods.push_back(owned_by("apps/v1", "StatefulSet", "a", labels + "a: b"));
   }
   for (const auto& metadata : pods) {

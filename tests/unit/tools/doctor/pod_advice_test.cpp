@@ -55,14 +55,14 @@ struct CrashedPod {
   [[nodiscard]] std::string advice() const { return advice_of(report()); }
 };
 
-const std::string kRenew =
+const std::string kRecreate =
     "Once its work is saved, create the pod again in the way that it was first made.";
 
 std::string annotating(const std::string& size) {
   return std::format(
       "Set the annotation shm-injector.io/size: {0} in the pod's manifest. {1}\n"
       "metadata:\n  annotations: {{shm-injector.io/size: {0}}}\n",
-      size, kRenew);
+      size, kRecreate);
 }
 
 TEST_CASE_METHOD(CrashedPod, "a pod that the webhook reached needs only a larger size") {
@@ -153,7 +153,7 @@ TEST_CASE_METHOD(CrashedPod, "a size that the memory limit lowered needs only a 
   annotate("size", "8Gi");
   CHECK(advice() ==
         "The memory limit must grow first, to 8448Mi, since the processes need memory too.\n" +
-            kRenew + " The new pod gets 8Gi.\n");
+            kRecreate + " The new pod gets 8Gi.\n");
 }
 
 TEST_CASE_METHOD(CrashedPod, "the fallback policy is named where it added the volume") {
@@ -162,7 +162,7 @@ TEST_CASE_METHOD(CrashedPod, "the fallback policy is named where it added the vo
   annotate("fallback", "true");
   CHECK_THAT(text(report()["pod"]["webhook"]),
              ContainsSubstring("added shm-injector 2Gi, by the fallback policy"));
-  CHECK(advice() == kRenew + " The new pod gets 8Gi.\n");
+  CHECK(advice() == kRecreate + " The new pod gets 8Gi.\n");
 }
 
 TEST_CASE_METHOD(CrashedPod, "how a container last ended is evidence") {

@@ -12,7 +12,7 @@ inline std::vector<WorkloadReport> explained(std::string_view text,
 }
 
 inline auto inject_manifests(std::string_view text, ManifestOptions options) {
-  options.actor = Actor::kAuthor;
+  options.changed_by = ChangedBy::kAuthor;
   return review_manifests(text, options);
 }
 

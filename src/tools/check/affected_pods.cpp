@@ -9,7 +9,7 @@
 #include "cluster/object_readers.h"
 #include "formats/json/json_patch.h"
 #include "shm_injector/applied.h"
-#include "tools/check/survey.h"
+#include "tools/check/inputs.h"
 
 namespace shm_injector::check {
 namespace {
@@ -43,7 +43,8 @@ void undo_our_change(Json& pod, const Workload& workload, const Rules& rules) {
   } else if (applied->describes(*volume)) {
     spec["volumes"][workload.index_of(*volume)]["emptyDir"].erase("sizeLimit");
   }
-  for (const auto key : {keys::kApplied, keys::kReason, keys::kFallback}) annotations.erase(key);
+  for (const auto key : {keys::kApplied, keys::kReason, keys::kByFallbackPolicy})
+    annotations.erase(key);
 }
 
 /// The API server has merged these into a live pod's selectors, and refuses a new pod with both.
@@ -137,38 +138,38 @@ std::string shape_of(const cluster::Pod& pod, JsonView spec) {
 
 /// Judges an owner by its template where it has one. That is what its next pod is made from, and it
 /// is there even while the owner has no pod. Only the pods that would be changed are kept.
-class SubjectFinder {
+class AffectedPodFinder {
  public:
-  explicit SubjectFinder(Survey& survey) : survey_(survey) {}
+  explicit AffectedPodFinder(CheckInputs& inputs) : inputs_(inputs) {}
 
   std::vector<cluster::Unread> find() && {
     std::vector<cluster::Unread> unread;
     for (const auto& type : cluster::kTemplateHolders) {
-      survey_.connection.try_list(
-          collection_of(type, survey_.namespace_name),
+      inputs_.connection.try_list(
+          collection_of(type, inputs_.namespace_name),
           [&](JsonView holder) { take_holder(type, holder); }, unread);
     }
-    survey_.connection.list(
-        cluster::pods_in(survey_.namespace_name, "status.phase!=Succeeded"),
+    inputs_.connection.list(
+        cluster::pods_in(inputs_.namespace_name, "status.phase!=Succeeded"),
         [&](JsonView pod) { take_pod(pod); }, unread);
-    if (survey_.subjects.empty()) make_samples();
+    if (inputs_.affected_pods.empty()) make_samples();
     return unread;
   }
 
  private:
   void make_samples() {
-    for (const auto& name : survey_.namespaces()) {
+    for (const auto& name : inputs_.namespaces()) {
       const Json manifest = sample_pod({.namespace_name = name});
       cluster::Pod pod = cluster::read_pod(manifest.dump());
       pod.owner.name = "sample";
       consider(manifest, std::move(pod));
     }
-    survey_.samples = std::exchange(survey_.subjects, {});
+    inputs_.samples = std::exchange(inputs_.affected_pods, {});
   }
 
   void take_holder(const cluster::TemplateHolder& type, JsonView holder) {
     if (makes_no_more_pods(holder)) return;
-    cluster::read_template_holder(type, holder, survey_.snapshot);
+    cluster::read_template_holder(type, holder, inputs_.snapshot);
     Json manifest = pod_of_holder(type, holder);
     cluster::Pod pod = cluster::read_pod(manifest.dump());
     if (type.kind == "CronJob") pod.owner.kind = type.kind;
@@ -183,7 +184,7 @@ class SubjectFinder {
     const WorkloadName name{pod.namespace_name, pod.owner};
     if (by_template_.contains(name) ||
         (!Applied::of(pod.workload) &&
-         decide(pod.workload, survey_.rules_for(pod)).changes.empty()) ||
+         decide(pod.workload, inputs_.rules_for(pod)).changes.empty()) ||
         !shapes_.emplace(name, shape_of(pod, object["spec"])).second) {
       return;
     }
@@ -195,23 +196,24 @@ class SubjectFinder {
 
   /// Adds a subject if the webhook would change the pod.
   Reason consider(Json manifest, cluster::Pod pod) {
-    if (!survey_.webhooks.coverage(pod).is_attainable()) return Reason::kNotMl;
-    const Rules rules = survey_.rules_for(pod);
+    if (!inputs_.webhooks.coverage(pod).is_attainable()) return Reason::kNotMl;
+    const Rules rules = inputs_.rules_for(pod);
     undo_our_change(manifest, pod.workload, rules);
     std::string text = manifest.dump();
     pod.workload = cluster::read_pod(text).workload;
-    survey_.snapshot.place(pod);
+    inputs_.snapshot.place(pod);
     apply_default_limits(pod);
     Decision decision = decide(pod.workload, rules);
     if (!decision.changes.empty())
-      survey_.subjects.emplace_back(std::move(pod), std::move(text), std::move(decision.changes));
+      inputs_.affected_pods.emplace_back(std::move(pod), std::move(text),
+                                         std::move(decision.changes));
     return decision.reason;
   }
 
   /// The API server does this before it calls the webhook, and a policy may judge by the size.
   void apply_default_limits(cluster::Pod& pod) const {
-    const auto ranges = survey_.snapshot.limit_ranges.find(pod.namespace_name);
-    if (ranges == survey_.snapshot.limit_ranges.end()) return;
+    const auto ranges = inputs_.snapshot.limit_ranges.find(pod.namespace_name);
+    if (ranges == inputs_.snapshot.limit_ranges.end()) return;
     for (const auto& range : ranges->second) {
       for (Container& container : pod.workload.containers) {
         if (!container.memory_limit) container.memory_limit = range.default_limit;
@@ -219,7 +221,7 @@ class SubjectFinder {
     }
   }
 
-  Survey& survey_;
+  CheckInputs& inputs_;
   std::set<WorkloadName> by_template_;
   std::set<std::pair<WorkloadName, std::string>> shapes_;
 };
@@ -242,16 +244,18 @@ Json sample_pod(const cluster::Pod& pod, std::string_view image) {
   return manifest;
 }
 
-Json Subject::changed() const {
+Json AffectedPod::changed() const {
   return Json::parse(manifest).patch(
       json_patch(pod.workload, changes, WorkloadPointers::of(WorkloadKind::kPod)));
 }
 
-std::vector<std::string> Survey::namespaces() const {
+std::vector<std::string> CheckInputs::namespaces() const {
   if (!namespace_name.empty()) return {namespace_name};
   return std::ranges::to<std::vector>(std::views::keys(snapshot.namespaces));
 }
 
-std::vector<cluster::Unread> find_subjects(Survey& survey) { return SubjectFinder(survey).find(); }
+std::vector<cluster::Unread> find_affected_pods(CheckInputs& inputs) {
+  return AffectedPodFinder(inputs).find();
+}
 
 }  // namespace shm_injector::check

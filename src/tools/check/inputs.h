@@ -21,7 +21,7 @@ using report::Result;
 using report::WorkloadName;
 
 /// The next pod of an owner, which the webhook would change.
-struct Subject {
+struct AffectedPod {
   cluster::Pod pod;      ///< Without our change.
   std::string manifest;  ///< The same, as it would be sent. Text takes far less memory than a tree.
   Changes changes;
@@ -30,7 +30,7 @@ struct Subject {
   [[nodiscard]] Json changed() const;
 };
 
-struct Survey {
+struct CheckInputs {
   const Options& options;
   cluster::Connection& connection;
   std::string namespace_name;  ///< Empty for all.
@@ -38,9 +38,9 @@ struct Survey {
   const advice::Webhooks& webhooks;  ///< The preview, if there is one.
   /// The versions of each API group that the cluster serves.
   std::map<std::string, std::vector<std::string>, std::less<>> api_groups;
-  std::vector<Subject> subjects;
-  /// While there is no subject, a pod for each namespace stands for those to come.
-  std::vector<Subject> samples;
+  std::vector<AffectedPod> affected_pods;
+  /// While no pod is affected, a sample for each namespace stands for those to come.
+  std::vector<AffectedPod> samples;
 
   [[nodiscard]] std::vector<std::string> namespaces() const;
 
@@ -57,14 +57,14 @@ Json sample_pod(const cluster::Pod& pod, std::string_view image = kSampleImage);
 /// JSON on one line, in printable ASCII.
 std::string one_line(const Json& json);
 
-/// Fills in `survey.subjects`, and returns what could not be read.
-std::vector<cluster::Unread> find_subjects(Survey& survey);
+/// Fills in `inputs.affected_pods`, and returns what could not be read.
+std::vector<cluster::Unread> find_affected_pods(CheckInputs& inputs);
 
 using cluster::DryRuns;
 
-std::vector<Finding> check_neighbours(const Survey& survey);
-std::vector<Finding> check_admission(const Survey& survey, DryRuns& dry_runs);
-std::vector<Finding> check_working(const Survey& survey, const advice::Webhooks& installed,
+std::vector<Finding> check_neighbours(const CheckInputs& inputs);
+std::vector<Finding> check_admission(const CheckInputs& inputs, DryRuns& dry_runs);
+std::vector<Finding> check_working(const CheckInputs& inputs, const advice::Webhooks& installed,
                                    DryRuns& dry_runs);
 
 }  // namespace shm_injector::check
