@@ -71,7 +71,7 @@ def test_a_faulty_kubelet_costs_only_its_own_figures(cluster, kubelets, tmp_path
     assert sum_series(page, "shm_injector_monitor_kubelet_failures_total", reason="refused") == 1
     subprocess.run(["promtool", "check", "metrics"], input=page, text=True, check=True)
     served = set(re.findall(r"^# TYPE shm_injector_(\w+)", page, re.M))
-    assert column("monitoring.md", "Metrics", "Name") == served
+    assert column("monitoring.md", "The monitor's metrics", "Name") == served
 
 
 def test_series_follow_their_pods_and_nodes(cluster, kubelets, tmp_path):

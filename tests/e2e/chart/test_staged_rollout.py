@@ -10,7 +10,7 @@ from harness.helm import CHART, HELM_3, HELM_4, Release
 
 @pytest.mark.parametrize("helm", [HELM_3, HELM_4], ids=["helm-3", "helm-4"])
 def test_the_command_turns_report_mode_off_and_keeps_the_rest(cluster, helm):
-    steps = section("install.md", "6. Turn it on everywhere")
+    steps = section("install.md", "Turn it on everywhere")
     flags = re.search(r"helm upgrade .*? -n shm-injector (.*?)```", steps, re.S)[1]
     pilot = [{"names": ["my-team"], "mode": "apply"}]
     with Release(cluster, helm) as release:

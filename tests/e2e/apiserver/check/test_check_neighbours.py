@@ -61,7 +61,7 @@ def profiles(**arguments):
 def test_the_documented_role_leaves_nothing_unchecked(cluster, neighbours, tmp_path):
     neighbours.descheduler("CronJob", "descheduler", profiles(evictLocalStoragePods=True))
     role = yaml.safe_load(
-        re.search("```yaml\n(.*?)```", section("check.md", "Permissions"), re.S)[1]
+        re.search("```yaml\n(.*?)```", section("tools.md", "Permissions"), re.S)[1]
     )
     rbac = "/apis/rbac.authorization.k8s.io/v1"
     neighbours.keep(f"{rbac}/clusterroles", role)
@@ -265,4 +265,4 @@ def test_the_manual_has_exactly_the_neighbours_and_the_causes():
     causes = re.findall(
         r'(?:failure\(\s*|cause = )"([a-z-]+)"', (folder / "working.cpp").read_text()
     )
-    assert column("check.md", "Is it working?", "Cause") == set(causes)
+    assert column("findings.md", "check", "Cause") == set(causes)
