@@ -10,7 +10,7 @@
 namespace shm_injector {
 
 /// The `applied` annotation, "added shm-injector 4Gi": what we did, to which volume, at what size.
-/// It tells a size of ours, which we may work out again, from one that an author chose.
+/// It lets us tell a size that we set, and may work out again, from a size that an author chose.
 struct Applied {
   enum class Verb : std::uint8_t { kAdded, kCapped, kResized };
 
@@ -24,9 +24,9 @@ struct Applied {
 
   [[nodiscard]] std::string text() const;
 
-  /// Whether this names `candidate`, and that still has the size we gave it.
+  /// Whether this annotation names `candidate`, and that volume still has the size that we gave it.
   [[nodiscard]] bool describes(const Volume& candidate) const;
-  /// The volume that this describes, or null.
+  /// The volume that this annotation describes, or null.
   [[nodiscard]] const Volume* find_in(const Workload& workload) const;
 };
 

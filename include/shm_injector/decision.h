@@ -51,11 +51,11 @@ struct Changes {
   StringMap annotations;
   std::vector<VariableAddition> variables;
 
-  // Only a Notebook gets these.
-  /// Volumes of ours, with their mounts. Every index above counts without them.
+  // Only a Notebook gets the changes below.
+  /// Volumes of ours to remove, with their mounts. The indexes above apply after this removal.
   std::vector<std::string> removed_volumes;
   std::vector<std::string_view> removed_annotations;
-  std::optional<VolumeAddition> note;  ///< See core/notebook_keys.h.
+  std::optional<VolumeAddition> note;  ///< A marker volume; see core/notebook_keys.h.
 
   [[nodiscard]] bool empty() const {
     return !volume && !size && mounts.empty() && annotations.empty() && variables.empty() &&
@@ -79,8 +79,8 @@ struct Marking {
   bool annotate = true;  ///< If false, the workload gets no annotation.
 };
 
-/// If the volume has another name and no annotation, the webhook later takes it for the author's
-/// own.
+/// Gives the volume another name and no annotation, so that the webhook later treats it as the
+/// author's own.
 inline constexpr Marking kAuthorsMarking{.volume_name = "dshm", .annotate = false};
 
 /// Decides for a new workload. Deciding again on the result gives no changes.
@@ -93,17 +93,21 @@ Decision decide(const Workload& workload, const Rules& rules, const Marking& mar
 void add_companions(const Workload& workload, const Container& main, const Rules& rules,
                     Changes& changes);
 
-/// Words such as "JOBLIB_TEMP_FOLDER=/tmp and the annotation a/b", or none if there are none.
+/// Describes those additions, as in "JOBLIB_TEMP_FOLDER=/tmp and the annotation a/b". The text is
+/// empty if there are none.
 std::string describe_companions(const Changes& changes);
 
-/// Judges an in-place resize of a Pod. It may warn, but never has changes: a volume cannot follow.
+/// Judges an in-place resize of a Pod. The decision may warn, but has no changes, because the
+/// volumes of a running Pod cannot be resized.
 Decision decide_resize(const Workload& before, const Workload& after, const Rules& rules);
 
-/// Only a Notebook that asks gets a change in its spec. Any other is left to its Pod.
+/// Changes a new Notebook's spec only if the Notebook has our label or asks for a size. For any
+/// other Notebook, the change is made later, to its Pod.
 Decision decide_new_notebook(const Workload& notebook, const Rules& rules);
 
-/// Decides for an update of a Notebook, without ever causing a restart: afresh if the notebook is
-/// stopped or its memory limit changes, and otherwise only putting back what the update dropped.
+/// Decides for an update of a Notebook, without ever causing a restart. If the notebook is stopped,
+/// or restarts anyway (as for a new memory limit), the decision is made afresh. Otherwise it only
+/// puts back what the update dropped.
 Decision decide_notebook_update(const Workload& before, const Workload& after, const Rules& rules);
 
 }  // namespace shm_injector

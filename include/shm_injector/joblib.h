@@ -11,21 +11,23 @@
 /// /dev/shm, or else in Python's temporary folder. A move from disk to memory can kill a job.
 namespace shm_injector::joblib {
 
-/// With more than this free, joblib takes /dev/shm.
+/// joblib uses /dev/shm if more than this many bytes are free there.
 inline constexpr Bytes kThreshold = 2'000'000'000;
 inline constexpr Bytes kSizeUnderThreshold = whole_mebibytes(kThreshold);
 
-/// A value for the variable that can do no worse than the container's own choice of folder. The
-/// error completes the sentence "The container ...".
+/// A value for JOBLIB_TEMP_FOLDER that is no worse than the temporary folder that the container
+/// would use anyway. The error completes the sentence "The container ...".
 std::expected<std::string, std::string_view> find_folder(const Workload& workload,
                                                          const Container& container);
 
-/// Why a derived size must stay under the threshold, as a clause, or nothing if it need not.
+/// A clause that says why a size that we work out must stay under `kThreshold`. Returns nothing if
+/// the size may be larger.
 std::optional<std::string> find_cause_to_hold(const Workload& workload, const Container& main,
                                               const Rules& rules);
 
-/// Adds the variable wherever the changes take /dev/shm past the threshold, and wherever `ours`, if
-/// it is given, is past it already.
+/// Adds JOBLIB_TEMP_FOLDER to the containers whose /dev/shm the changes take past `kThreshold`. If
+/// the volume `ours` is given and is past the threshold already, its containers get the variable
+/// too.
 void add_variables(const Workload& workload, const Container& main, const Rules& rules,
                    Changes& changes, const Volume* ours = nullptr);
 

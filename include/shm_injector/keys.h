@@ -14,17 +14,18 @@ inline constexpr std::string_view kSize = "shm-injector.io/size";
 inline constexpr std::string_view kInject = "shm-injector.io/inject";
 inline constexpr std::string_view kApplied = "shm-injector.io/applied";
 inline constexpr std::string_view kReason = "shm-injector.io/reason";
-/// On a Notebook in which we replaced a sizeLimit, so that its manifest may hold another. The value
-/// is the size that waits for the next stop, or else "unknown".
+/// Marks a Notebook whose sizeLimit we replaced, and whose manifest may therefore hold another
+/// size. The value is the size to apply at the next stop, or else "unknown".
 inline constexpr std::string_view kManifestSize = "shm-injector.io/manifest-size";
-/// On a Notebook: which of our keys it was created with, and so which its Pods are still given.
+/// Records whether a Notebook was created with our opt-out or size key, since Kubeflow goes on
+/// giving its Pods the keys that it had at creation.
 inline constexpr std::string_view kPodInherits = "shm-injector.io/notebook-pod-inherits";
 /// Written by the chart's fallback policy, on a pod that it patched in the webhook's place.
 inline constexpr std::string_view kByFallbackPolicy = "shm-injector.io/fallback";
-/// The volumes that Velero's file-system backup skips, with commas and no spaces.
+/// The volumes that Velero's file-system backup skips, separated by commas with no spaces.
 inline constexpr std::string_view kBackupExcludes = "backup.velero.io/backup-volumes-excludes";
 
-/// How each of the webhook's warnings is signed.
+/// Each of the webhook's warnings starts with this prefix.
 inline constexpr std::string_view kWarningPrefix = "shm-injector: ";
 
 inline constexpr std::string_view kVolumeName = "shm-injector";
@@ -36,7 +37,7 @@ inline constexpr std::string_view kShmPath = "/dev/shm";
 namespace shm_injector::variables {
 
 inline constexpr std::string_view kJoblibFolder = "JOBLIB_TEMP_FOLDER";
-/// In the order in which Python tries them for its temporary folder.
+/// Python tries these variables in this order to find its temporary folder.
 inline constexpr std::array<std::string_view, 3> kTempFolders = {"TMPDIR", "TEMP", "TMP"};
 
 }  // namespace shm_injector::variables

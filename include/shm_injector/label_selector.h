@@ -13,14 +13,15 @@ namespace shm_injector {
 using StringMap = std::map<std::string, std::string, std::less<>>;
 
 struct LabelRequirement {
-  /// Only a node affinity has the last two.
+  /// Only a node affinity can use kGt and kLt.
   enum class Operator : std::uint8_t { kIn, kNotIn, kExists, kDoesNotExist, kGt, kLt };
 
   std::string key;
   Operator op = Operator::kExists;
   std::vector<std::string> values;
 
-  /// Whether it holds where the label has this value, or is absent.
+  /// Whether a label with this value meets the requirement. No value means that the label is
+  /// absent.
   [[nodiscard]] bool holds_for(std::optional<std::string_view> value) const;
 };
 

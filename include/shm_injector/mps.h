@@ -15,15 +15,16 @@
 /// and which a volume would hide.
 namespace shm_injector::mps {
 
-/// The labels of such a node. One is enough.
+/// A node that has any one of these labels uses MPS.
 inline constexpr std::array<std::pair<std::string_view, std::string_view>, 2> kNodeLabels = {
     {{"nvidia.com/mps.capable", "true"}, {"nvidia.com/gpu.sharing-strategy", "mps"}}};
 
-/// The names under which such a node offers its GPUs.
+/// The names under which an MPS node offers its GPUs.
 inline constexpr std::array<std::string_view, 2> kResources = {"nvidia.com/gpu",
                                                                "nvidia.com/gpu.shared"};
 
-/// Whether the pod asks for one of those, and no container for more than the one that MPS grants.
+/// Whether the pod asks for one of `kResources`, and no container asks for more than one GPU, which
+/// is all that MPS grants.
 bool could_serve(const Workload& workload);
 
 struct Taint {
@@ -37,11 +38,11 @@ struct Node {
   std::string name;
   StringMap labels;
   std::vector<Taint> taints;
-  std::vector<std::string_view> resources;  ///< Those of `kResources` that it has at present.
+  std::vector<std::string_view> resources;  ///< Which of `kResources` the node offers at present.
 };
 
-/// The nodes of one cluster. Most labels are the same on many nodes, so each is held once, and so
-/// is each set of them.
+/// The MPS nodes of one cluster. Most labels are the same on many nodes, so each label, and each
+/// set of shared labels, is stored only once.
 class Nodes {
  public:
   Nodes() = default;
@@ -53,7 +54,7 @@ class Nodes {
   void erase(std::string_view name);
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
 
-  /// The name of one on which the pod could get a GPU, or else empty.
+  /// The name of an MPS node on which the pod could get a GPU, or an empty string.
   [[nodiscard]] std::string find_for(const Workload& workload) const;
 
  private:
@@ -62,8 +63,9 @@ class Nodes {
   using Labels = std::vector<LabelUses::value_type*>;  ///< Sorted by key.
   using SetUses = std::map<Labels, std::size_t>;
 
-  struct Stored {
-    SetUses::iterator common;  ///< The labels that another node had when this one came.
+  struct StoredNode {
+    /// The labels that some other node already had when this node was added.
+    SetUses::iterator common;
     Labels own;
     std::vector<Taint> taints;
     std::vector<std::string_view> resources;
@@ -73,7 +75,7 @@ class Nodes {
 
   LabelUses label_uses_;
   SetUses set_uses_;
-  std::map<std::string, Stored, std::less<>> nodes_;
+  std::map<std::string, StoredNode, std::less<>> nodes_;
 };
 
 }  // namespace shm_injector::mps

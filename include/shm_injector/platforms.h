@@ -29,31 +29,33 @@ struct PlatformKinds {
 
 /// A /dev/shm that the platform mounts itself.
 struct PlatformShm {
-  std::string volume;          ///< Its name, if that is known.
-  bool always = false;         ///< Whether it does so in every pod that has no mount there.
-  bool safe_at_limit = false;  ///< Whether the platform stays well inside a volume of that size.
+  std::string volume;   ///< The volume's name, if that is known.
+  bool always = false;  ///< Whether every pod with no mount at /dev/shm gets the volume.
+  /// Whether the platform stays well inside a volume that is as large as the memory limit.
+  bool safe_at_limit = false;
 };
 
 /// A platform's workloads, known by the labels that its controller puts on their Pods.
 struct Preset {
-  /// The lowest level at which it applies without being named in `match.presets`.
-  enum class From : std::uint8_t { kTrue, kAuto, kNamedOnly };
+  /// The lowest level at which the preset applies without being named in `match.presets`.
+  enum class LowestLevel : std::uint8_t { kTrue, kAuto, kNamedOnly };
 
   std::string_view name;
   bool matches_notebooks = false;
-  std::vector<LabelSelector> selectors;  ///< Any one is enough.
+  std::vector<LabelSelector> selectors;  ///< A pod needs to match only one of these.
   std::string title;
-  From from = From::kTrue;
+  LowestLevel lowest_level = LowestLevel::kTrue;
   std::vector<PlatformKinds> kinds;
   std::vector<std::string> helpers;  ///< Globs for the helper containers of this platform's pods.
   PlatformShm shm;
-  /// How its user gets new pods, and where the user changes their spec. Both are empty if its pods
-  /// belong to ordinary Deployments and the like.
+  /// Words for advice: how a user of the platform gets new pods, and where the user edits their
+  /// spec. Both are empty if the pods belong to ordinary Deployments and the like.
   std::string recreate;
   std::string edit;
-  /// By a selector's first label, the container that a pod must also have for that selector.
+  /// Maps a selector's first label key to a container that a pod must also have in order to match.
   StringMap needs_container;
-  /// Copies with their own `recreate` and `edit`, for those of its pods that their selectors match.
+  /// Copies of this preset with their own `recreate` and `edit`. Each applies to the platform's
+  /// pods that its selectors match.
   std::vector<Preset> variants;
 };
 
@@ -61,25 +63,25 @@ struct Preset {
 const std::vector<Preset>& known_presets();
 std::vector<std::string> known_preset_names();
 
-/// The platforms whose labels the workload has, in that order, whatever the rules say of them.
-/// A variant that matches stands in for its platform.
+/// The platforms whose labels the workload has, in the order of `known_presets`, whether or not the
+/// rules turn them on. A variant that matches is returned in place of its platform.
 std::vector<const Preset*> platforms_of(const Workload& workload);
 
 /// The platform that mounted this volume at /dev/shm, or null.
 const Preset* supplier_of(const Workload& workload, const Volume& volume);
 
-// The defaults of two settings.
+// The defaults of the settings helperContainers and acceleratorResources.
 const std::vector<std::string>& default_helper_containers();
 const std::vector<std::string>& default_accelerator_resources();
 
-/// Whether the resource counts an accelerator's memory or cores, and so not devices.
+/// Whether the resource counts an accelerator's memory or cores, rather than whole devices.
 bool is_accelerator_share(std::string_view resource);
 
 /// If this is a well-known ML image, the entry of the list that it matches.
 std::optional<std::string_view> find_known_image(std::string_view image);
 
-/// Whether a glob matches the image's repository, or what follows any slash in that. The tag and
-/// the digest play no part, so neither they nor a mirror's prefix stand in the way.
+/// Whether a glob matches the image's repository, or what follows any slash in that. So the tag,
+/// the digest and a mirror's prefix do not affect the match.
 bool image_matches(std::string_view pattern, std::string_view image);
 
 }  // namespace shm_injector

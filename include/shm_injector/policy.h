@@ -23,7 +23,7 @@ Rules at_level(Rules rules, Level level);
 
 struct NamespaceRules {
   std::vector<std::string> names;  ///< Globs.
-  /// All the rules, since an entry is merged with the top level when the file is loaded.
+  /// These rules are complete: each entry is merged with the top level when the file is loaded.
   Rules rules;
 };
 
@@ -31,7 +31,7 @@ struct Policy {
   Rules defaults;
   std::vector<NamespaceRules> namespaces;
 
-  /// The first entry of `namespaces` that matches, or else the defaults.
+  /// The rules of the first entry of `namespaces` that matches, or else the defaults.
   [[nodiscard]] const Rules& rules_for(std::string_view namespace_name) const;
 
   /// A copy of this policy that, in every namespace, also matches every pod that `level` matches.

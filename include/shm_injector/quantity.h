@@ -24,7 +24,8 @@ std::optional<Bytes> parse_quantity(std::string_view text);
 /// The shortest exact quantity in Gi, Mi, Ki or bytes: "4Gi", "614Mi", or else "1000001".
 std::string format_quantity(Bytes size);
 
-/// A size as its author probably wrote it: "1.2Gi", "12G". For sentences, since it may round.
+/// A size as its author probably wrote it: "1.2Gi", "12G". It may round, so use it only in
+/// sentences.
 std::string describe_size(Bytes size);
 
 /// A share of a size, held as an integer so that no arithmetic uses floating point.

@@ -11,9 +11,10 @@
 
 namespace shm_injector {
 
-/// Nothing if the workload is not ML. Otherwise what makes it so, in words that are ours or the
-/// configuration's: "preset:kserve", "accelerator:nvidia.com/gpu", "image:vllm", "selector" or
-/// "volume". It is empty for our own label or size annotation, and where only `match.all` applies.
+/// Says what makes the workload ML, or returns nothing if it is not ML. The words are ours or the
+/// configuration's, such as "preset:kserve", "accelerator:nvidia.com/gpu", "image:vllm", "selector"
+/// or "volume". It is empty for our own label or size annotation, and where only `match.all`
+/// applies.
 std::optional<std::string> find_match(const Workload& workload, const Rules& rules);
 
 /// Whether the workload has our label or asks for a size.
@@ -38,7 +39,7 @@ std::int64_t accelerator_count(const Container& container, const Rules& rules);
 /// helper. A container that asks for an accelerator by name is never a helper.
 bool is_helper(const Workload& workload, const Container& container, const Rules& rules);
 
-/// The container whose memory the size follows. Null only if there is no app container.
+/// The container whose memory decides the size. Null only if there is no app container.
 const Container* find_main_container(const Workload& workload, const Rules& rules);
 
 }  // namespace shm_injector

@@ -14,7 +14,7 @@ inline constexpr Bytes kRuntimeDefaultSize = 64 * kMi;
 struct Sizing {
   Bytes size = 0;  ///< Whole MiB. Zero if the limit leaves no room.
   bool from_annotation = false;
-  bool is_held = false;  ///< It was lowered to keep joblib on disk.
+  bool is_held = false;  ///< The size was lowered to keep joblib on disk.
   std::string sentence;
   /// Set if the size annotation was lowered.
   std::optional<std::string> warning;
@@ -29,7 +29,7 @@ Sizing work_out_size(const Workload& workload, const Container& main, const Rule
 /// The most that a volume may hold and still let a container with this limit restart, in whole MiB.
 Bytes size_ceiling(Bytes memory_limit);
 
-/// The least memory limit, in whole MiB, whose ceiling is at least this size.
+/// The least memory limit, in whole MiB, whose `size_ceiling` is at least this size.
 Bytes limit_with_room_for(Bytes size);
 
 /// A helper that mounts the volume and has a memory limit of its own, or null. What that helper
@@ -37,11 +37,11 @@ Bytes limit_with_room_for(Bytes size);
 const Container* find_helper_that_pays(const Workload& workload, const Container& main,
                                        const Volume& volume, const Rules& rules);
 
-/// Whether the main container's ceiling is the right bound for an author's volume.
+/// Whether an author's volume should stay under the `size_ceiling` of the main container's limit.
 bool needs_ceiling(const Workload& workload, const Container& main, const Volume& volume,
                    const Rules& rules);
 
-/// Whether filling a volume of this size brings the OOM killer before it brings an error.
+/// Whether filling a volume of this size triggers the OOM killer before a write fails.
 constexpr bool reaches_limit(Bytes size, std::optional<Bytes> memory_limit) {
   return memory_limit && size >= *memory_limit;
 }

@@ -21,7 +21,7 @@ bool reads_as(std::string_view value, std::string_view word);
 /// ASCII with the rest escaped, and "..." in place of what follows the first `max_bytes`.
 std::string printable(std::string_view text, std::size_t max_bytes = 64);
 
-/// `printable`, in double quotes.
+/// The result of `printable`, in double quotes.
 std::string in_quotes(std::string_view text, std::size_t max_bytes = 64);
 
 /// "a", "a and b" or "a, b and c".

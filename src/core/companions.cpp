@@ -21,10 +21,10 @@ void annotate_owner_of(const std::string& volume, const Workload& workload, cons
   StringMap missing = rules.injected_annotations;
   std::erase_if(missing, [&](const auto& entry) { return workload.annotation(entry.first); });
   std::string key(keys::kBackupExcludes);
-  const auto admins = missing.extract(key);
-  auto list =
-      list_including(admins ? admins.mapped() : workload.annotation(key).value_or(""), volume);
-  // By itself, so that it is not left out for want of room for the others.
+  const auto configured = missing.extract(key);
+  auto list = list_including(
+      configured ? configured.mapped() : workload.annotation(key).value_or(""), volume);
+  // The backup annotation is added separately, so that it is kept even if the others do not fit.
   annotate(workload, {{std::move(key), std::move(list)}}, changes);
   if (!missing.empty()) annotate(workload, std::move(missing), changes);
 }

@@ -65,7 +65,8 @@ class VolumePlanner {
  private:
   [[nodiscard]] const Volume* find_ours() const {
     if (const Volume* ours = workload_.our_volume()) return ours;
-    // Re-applying a manifest can drop the mounts and leave the volume. Do not pile up orphans.
+    // Re-applying a manifest can drop the mounts and leave the volume. Reuse that volume, so that
+    // unmounted ones do not pile up.
     if (!applied_ || !is_our_volume_name(applied_->volume) || main_.shm_mount() != nullptr) {
       return nullptr;
     }
@@ -83,8 +84,8 @@ class VolumePlanner {
         .position = workload_.volumes.size(), .name = name, .size = sizing_.size};
     mount_where_missing(name);
     if (sizing_.warning) decision_.warnings.push_back(*sizing_.warning);
-    grant(Reason::kAdded, {.verb = Verb::kAdded, .volume = name, .size = sizing_.size},
-          sizing_.sentence);
+    conclude_with_size(Reason::kAdded, {.verb = Verb::kAdded, .volume = name, .size = sizing_.size},
+                       sizing_.sentence);
   }
 
   void review_authors_mount(const Mount& mount) {
@@ -126,8 +127,9 @@ class VolumePlanner {
     }
   }
 
-  /// A Notebook's Pod cannot tell a hard-coded size from one that the Notebook has asked for. The
-  /// size of a volume that also backs another path was not chosen for /dev/shm alone.
+  /// A Notebook's Pod is not raised, since there we cannot tell a hard-coded size from one that the
+  /// Notebook asked for. Nor is a volume that also backs another path, since its size was not
+  /// chosen for /dev/shm alone.
   [[nodiscard]] bool may_raise(const Volume& volume) const {
     return rules_.existing == Existing::kRaise && workload_.kind == WorkloadKind::kPod &&
            !is_notebook_pod(workload_) && find_other_use(volume) == nullptr;
@@ -136,7 +138,7 @@ class VolumePlanner {
   void raise(const Volume& volume, SizedBy sized_by) {
     Sizing sizing = sizing_;
     if (sizing.is_held && volume.size_limit > joblib::kThreshold) {
-      Rules unheld = rules_;  // joblib is in this volume already.
+      Rules unheld = rules_;  // joblib uses this volume already, so a hold would not help.
       unheld.joblib_temp_folder = false;
       sizing = work_out_size(workload_, main_, unheld);
     }
@@ -160,12 +162,13 @@ class VolumePlanner {
     } else if (limit_ && size_ceiling(*limit_) < kRuntimeDefaultSize) {
       resize(volume, verb, size_ceiling(*limit_), ceiling_sentence());
     } else {
-      // The volume cannot be taken away, and must not leave the pod worse off than none would.
+      // The volume cannot be removed, so it must be at least as large as the default /dev/shm.
       resize(volume, verb, kRuntimeDefaultSize, sizing_.sentence + ", raised to the default 64Mi");
     }
   }
 
-  /// Such a Pod's annotations date from the day its StatefulSet was made, but its spec is current.
+  /// For a Notebook's Pod, whose spec is current but whose annotations date from the creation of
+  /// its StatefulSet.
   void keep_notebooks_size(const Volume& volume, MadeBy made_by, SizedBy sized_by) {
     const bool is_ours = made_by == MadeBy::kWebhook;
     // A PodDefault or a LimitRange may have given the Pod what its Notebook lacks.
@@ -221,7 +224,8 @@ class VolumePlanner {
     return found == workload_.containers.end() ? nullptr : &*found;
   }
 
-  /// A cap would limit whatever else the volume holds, such as /tmp through a subPath.
+  /// Finds a mount of the volume at another path. A cap would limit whatever else the volume holds,
+  /// such as /tmp through a subPath.
   [[nodiscard]] const Mount* find_other_use(const Volume& volume) const {
     const auto found = std::ranges::find_if(main_.mounts, [&](const Mount& mount) {
       return mount.volume == volume.name && mount.path != keys::kShmPath;
@@ -253,13 +257,13 @@ class VolumePlanner {
       decision_.changes.size = {.volume = workload_.index_of(volume), .size = size};
       if (marking_.annotate)
         warnings::about_applying_again(workload_, volume, size, decision_.warnings);
-      grant(verb == Verb::kCapped ? Reason::kCapped : Reason::kResized,
-            {.verb = verb, .volume = volume.name, .size = size}, sentence);
+      conclude_with_size(verb == Verb::kCapped ? Reason::kCapped : Reason::kResized,
+                         {.verb = verb, .volume = volume.name, .size = size}, sentence);
     }
   }
 
   void mount_in_later_containers(const Volume& ours) {
-    if (workload_.host_ipc) return;  // Those without a mount have the node's /dev/shm.
+    if (workload_.host_ipc) return;  // Containers with no mount use the node's /dev/shm.
     mount_where_missing(ours.name);
     if (decision_.changes.size || decision_.changes.mounts.empty()) return;
     conclude(Reason::kMounted,
@@ -282,7 +286,7 @@ class VolumePlanner {
     return "the most that is safe under " + describe_limit(workload_, main_);
   }
 
-  void grant(Reason reason, const Applied& applied, const std::string& sentence) {
+  void conclude_with_size(Reason reason, const Applied& applied, const std::string& sentence) {
     conclude(reason, sentence);
     decision_.size = applied.size;
     if (!marking_.annotate) return;
@@ -326,7 +330,7 @@ Decision decide(const Workload& workload, const Rules& rules, const Marking& mar
   if (exclusion || main == nullptr) return decision;
   if (!marking.annotate) {
     joblib::add_variables(workload, *main, rules, decision.changes);
-  } else if (workload.kind == WorkloadKind::kPod) {  // A Notebook that got them would restart.
+  } else if (workload.kind == WorkloadKind::kPod) {  // These additions would restart a Notebook.
     add_companions(workload, *main, rules, decision.changes);
   }
   return decision;

@@ -8,7 +8,8 @@
 namespace shm_injector {
 namespace {
 
-/// Whether the pod names a label's value for its nodes, even as one choice among several.
+/// Whether the pod's node selector or affinity asks for a label that `with_label` accepts, even as
+/// one choice among several.
 bool asks_for_nodes(const Workload& workload, auto with_label) {
   const auto in = [&](const LabelSelector& selector) {
     return std::ranges::any_of(selector.requirements, [&](const LabelRequirement& requirement) {
@@ -29,7 +30,7 @@ bool is_windows(const Workload& workload) {
          });
 }
 
-/// An autoscaler may make the node for a pod that asks for one, so the node need not exist yet.
+/// A pod that asks for an MPS node counts even if there is none, since an autoscaler may add one.
 bool may_use_mps(const Workload& workload) {
   return !workload.mps_node.empty() ||
          asks_for_nodes(workload, [](const auto& key, const auto& values) {
@@ -45,7 +46,8 @@ bool has_signed_policy(const Workload& workload) {
          workload.annotation("io.katacontainers.config.runtime.cc_init_data");
 }
 
-/// Of a pod group's prebuilt Workload, Kueue compares only the counts.
+/// A pod in a pod group does not count, since Kueue compares only a group's counts with its
+/// Workload.
 bool has_prebuilt_workload(const Workload& workload) {
   const auto has = [&](std::string_view key) {
     return workload.label(key) || workload.annotation(key);
@@ -59,7 +61,7 @@ bool propagates_dev_to_host(const Container& container) {
   });
 }
 
-/// A volume of the main container's own hides the node's /dev/shm already.
+/// If the main container mounts its own volume at /dev/shm, that already hides the node's /dev/shm.
 bool uses_shm_of_node(const Workload& workload, const Rules& rules) {
   if (!workload.host_ipc) return false;
   const Container* main = find_main_container(workload, rules);

@@ -6,7 +6,7 @@
 namespace shm_injector {
 namespace {
 
-/// Far past the 255 bytes that a registry allows. It bounds the time that the globs take.
+/// This is far past the 255 bytes that a registry allows. It bounds the time that the globs take.
 constexpr std::size_t kMaxRepositoryBytes = 512;
 
 /// The image without its tag and digest. A colon before the last slash belongs to a port.

@@ -14,7 +14,7 @@ bool is_within(std::string_view path, std::string_view folder) {
   return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
 }
 
-/// Null if the path is on the container's root.
+/// The deepest mount that holds the path, or null if the path is on the container's root.
 const Mount* find_mount_holding(const Container& container, std::string_view path) {
   const Mount* deepest = nullptr;
   for (const Mount& mount : container.mounts) {
@@ -25,7 +25,7 @@ const Mount* find_mount_holding(const Container& container, std::string_view pat
   return deepest;
 }
 
-/// A mount with no volume gets one later, from a StatefulSet's claims.
+/// A mount with no volume counts as writable, since it gets one later from a StatefulSet's claims.
 bool is_writable(const Mount& mount, const Volume* volume) {
   return !mount.read_only && (volume == nullptr || !volume->read_only);
 }
@@ -51,14 +51,16 @@ bool has_other_disk(const Workload& workload, const Container& container, const 
   });
 }
 
-/// Whether a script or the image may choose a folder with more room than /tmp, which is at `used`.
+/// Whether a script or the image may choose a folder with more room than /tmp. `used` is the mount
+/// that holds /tmp, or null.
 bool has_more_room_elsewhere(const Workload& workload, const Container& container,
                              const Mount* used, const Volume* volume) {
   if (volume != nullptr && volume->is_bounded)
     return has_other_disk(workload, container, used, true);
   if (used != nullptr && (volume == nullptr || volume->kind != VolumeKind::kDiskEmptyDir))
     return false;
-  // The containers' limits add up to one for the whole pod, which its emptyDirs count against too.
+  // The containers' storage limits add up to a limit for the whole pod, which also covers
+  // emptyDirs.
   const auto limits = std::ranges::count_if(workload.containers, &Container::has_storage_limit);
   const bool pod_has_more = used == nullptr && container.has_storage_limit && limits > 1;
   return limits > 0 && has_other_disk(workload, container, used, pod_has_more);
@@ -75,8 +77,9 @@ bool may_run_the_job(const Container& container, const Container& main) {
   return container.image == main.image || container.memory_limit > kGi;
 }
 
-/// A volume with no size is as large as the pod may grow.
-bool draws_joblib(std::optional<Bytes> size) { return !size || size > kThreshold; }
+/// Whether joblib would use a /dev/shm of this size. A volume with no size is as large as the pod
+/// may grow.
+bool attracts_joblib(std::optional<Bytes> size) { return !size || size > kThreshold; }
 
 std::optional<Bytes> size_after(const Changes& changes, const Workload& workload,
                                 const Volume& volume) {
@@ -96,7 +99,7 @@ std::expected<std::string, std::string_view> find_folder(const Workload& workloa
   const auto path = clean_path(folder);
   const Mount* mount = find_mount_holding(container, path);
   const Volume* volume = mount != nullptr ? workload.find_volume(mount->volume) : nullptr;
-  // Python passes over a folder that it cannot use, and joblib fails on one.
+  // Python skips a temporary folder that it cannot use, but joblib fails if it is told to use one.
   const bool can_write = mount != nullptr
                              ? is_writable(*mount, volume)
                              : !container.has_read_only_root &&
@@ -120,10 +123,11 @@ std::optional<std::string> find_cause_to_hold(const Workload& workload, const Co
   if (!rules.joblib_temp_folder || std::ranges::any_of(workload.containers, has_accelerator)) {
     return std::nullopt;
   }
-  const Mount* mains = main.shm_mount();
+  const Mount* main_mount = main.shm_mount();
   for (const Container& container : workload.containers) {
     const Mount* own = container.shm_mount();
-    const bool shares_volume = own == nullptr || (mains != nullptr && own->volume == mains->volume);
+    const bool shares_volume =
+        own == nullptr || (main_mount != nullptr && own->volume == main_mount->volume);
     if (!shares_volume || !may_run_the_job(container, main)) continue;
     const auto folder = find_folder(workload, container);
     if (!folder && lacks_variable(workload, container, main, rules)) {
@@ -136,21 +140,21 @@ std::optional<std::string> find_cause_to_hold(const Workload& workload, const Co
 void add_variables(const Workload& workload, const Container& main, const Rules& rules,
                    Changes& changes, const Volume* ours) {
   if (!rules.joblib_temp_folder) return;
-  const auto is_drawn_in = [&](std::size_t index) {
+  const auto would_move_to_shm = [&](std::size_t index) {
     if (const Volume* own = workload.memory_volume_of(workload.containers[index])) {
-      return draws_joblib(size_after(changes, workload, *own)) &&
-             (own == ours || !draws_joblib(own->size_limit));
+      return attracts_joblib(size_after(changes, workload, *own)) &&
+             (own == ours || !attracts_joblib(own->size_limit));
     }
     const auto mount = std::ranges::find(changes.mounts, index, &MountAddition::container);
     if (mount == changes.mounts.end()) return false;
-    return draws_joblib(changes.volume
-                            ? changes.volume->size
-                            : size_after(changes, workload, *workload.find_volume(mount->volume)));
+    return attracts_joblib(
+        changes.volume ? changes.volume->size
+                       : size_after(changes, workload, *workload.find_volume(mount->volume)));
   };
   changes.variables.clear();
   for (std::size_t i = 0; i < workload.containers.size(); ++i) {
     const Container& container = workload.containers[i];
-    if (!is_drawn_in(i) || !lacks_variable(workload, container, main, rules)) continue;
+    if (!would_move_to_shm(i) || !lacks_variable(workload, container, main, rules)) continue;
     if (auto folder = find_folder(workload, container)) {
       changes.variables.emplace_back(i, std::string(variables::kJoblibFolder), *std::move(folder));
     }

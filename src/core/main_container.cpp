@@ -45,7 +45,7 @@ const Container* find_main_container(const Workload& workload, const Rules& rule
     return std::pair(accelerators_of(*container, rules).evidence, stated_memory(*container));
   };
   const Container* largest = *std::ranges::max_element(candidates, {}, rank);
-  // An unlimited first container beside small limited ones is a workload with sidecars.
+  // If the first container states no memory and the others are small, the others are its sidecars.
   const auto [evidence, memory] = rank(largest);
   const bool first_is_main =
       evidence == Evidence::kNone && stated_memory(*candidates.front()) == 0 && memory <= kGi;

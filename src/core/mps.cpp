@@ -17,14 +17,15 @@ std::int64_t most_asked(const Workload& workload, std::string_view resource) {
   return most;
 }
 
-/// A pod can wait until a node has started, recovered or been uncordoned, and land there then.
+/// Temporary taints do not count: a pod can wait until the node has started, recovered or been
+/// uncordoned, and then land there.
 bool keeps_pods_away(const Taint& taint) {
-  static const std::vector<std::string> passing = {
+  static const std::vector<std::string> temporary_keys = {
       "node.kubernetes.io/*", "*.cloudprovider.kubernetes.io/*",
       "karpenter.sh/*",       "*ClusterAutoscaler",
       "*not-ready*",          "*startup*",
       "readiness.k8s.io/*"};
-  return taint.effect != "PreferNoSchedule" && !any_glob_matches(passing, taint.key);
+  return taint.effect != "PreferNoSchedule" && !any_glob_matches(temporary_keys, taint.key);
 }
 
 bool tolerates(const Placement& placement, const Taint& taint) {
@@ -44,9 +45,9 @@ bool could_serve(const Workload& workload) {
 void Nodes::put(Node node) {
   erase(node.name);
   std::erase_if(node.taints, std::not_fn(keeps_pods_away));
-  // A node has none while its device plugin starts.
+  // A node offers no GPUs while its device plugin starts, so assume that it will offer both kinds.
   if (node.resources.empty()) node.resources.assign_range(kResources);
-  Stored stored{.taints = std::move(node.taints), .resources = std::move(node.resources)};
+  StoredNode stored{.taints = std::move(node.taints), .resources = std::move(node.resources)};
   Labels common;
   for (const auto& label : node.labels) {
     auto& uses = *label_uses_.try_emplace(label).first;
@@ -60,7 +61,7 @@ void Nodes::put(Node node) {
 void Nodes::erase(std::string_view name) {
   const auto node = nodes_.find(name);
   if (node == nodes_.end()) return;
-  const Stored& stored = node->second;
+  const StoredNode& stored = node->second;
   for (const Labels* labels : {&stored.common->first, &stored.own}) {
     for (auto* label : *labels) {
       if (--label->second == 0) label_uses_.erase(label_uses_.find(label->first));
@@ -70,7 +71,7 @@ void Nodes::erase(std::string_view name) {
   nodes_.erase(node);
 }
 
-bool Nodes::Stored::meets(const LabelSelector& selector, std::string_view name) const {
+bool Nodes::StoredNode::meets(const LabelSelector& selector, std::string_view name) const {
   const auto key_of = [](auto label) -> const std::string& { return label->first.first; };
   return std::ranges::all_of(selector.requirements, [&](const LabelRequirement& requirement) {
     if (requirement.key == "metadata.name") return requirement.holds_for(name);

@@ -12,14 +12,15 @@
 namespace shm_injector {
 namespace {
 
-/// An update can drop our annotations and keep our size, which must not pass for its author's.
+/// Returns `after` with our annotations from `before` put back. An update can drop them and keep
+/// our size, which must not be mistaken for the author's size.
 Workload with_record_of(const Workload& before, Workload after) {
   const auto applied = Applied::of(after);
   if (!applied || applied->find_in(after) == nullptr) {
     for (const auto& [key, value] : record_of(before)) after.annotations[key] = value;
   }
-  if (const auto mark = before.annotation(keys::kManifestSize)) {
-    after.annotations.emplace(keys::kManifestSize, *mark);
+  if (const auto manifest_size = before.annotation(keys::kManifestSize)) {
+    after.annotations.emplace(keys::kManifestSize, *manifest_size);
   }
   return after;
 }
@@ -32,8 +33,8 @@ bool backs_only_shm(const Workload& notebook, const Volume& volume) {
   });
 }
 
-/// Turns `notebook` into what its author wrote, and returns the name of the volume whose size it
-/// changed for that. If the notebook asks, what we added or capped stays for `decide` to work out
+/// Undoes our changes in `notebook`, and returns the name of the volume whose size it reset, if
+/// any. If the notebook asks for our volume, what we added or capped stays, for `decide` to size
 /// again.
 std::string take_back(Workload& notebook, const Workload& before, bool asks, const Rules& rules,
                       Changes& changes) {
@@ -43,22 +44,23 @@ std::string take_back(Workload& notebook, const Workload& before, bool asks, con
   const SizedBy sized_by = volume != nullptr ? who_sized(*volume, applied) : SizedBy::kNobody;
   const Volume* earlier = volume != nullptr ? before.find_volume(volume->name) : nullptr;
   const std::string waiting(notebook.annotation(keys::kManifestSize).value_or(kUnknownSize));
-  const bool is_due =
+  const bool size_is_due =
       waiting != kUnknownSize &&
       (is_our_size(sized_by) || (earlier != nullptr && earlier->size_limit == volume->size_limit));
   const bool is_added = sized_by == SizedBy::kOurAddition;
-  // What the manifest holds would only come back with the next apply.
-  if (!is_due && is_our_size(sized_by) &&
+  // A change of ours that the manifest holds is kept, since the next apply would only bring it
+  // back.
+  if (!size_is_due && is_our_size(sized_by) &&
       (asks ? sized_by != SizedBy::kOurResize : notebook.manifest_has_applied)) {
     return {};
   }
   notebook.annotations.erase(std::string(keys::kApplied));
   notebook.annotations.erase(std::string(keys::kReason));
-  if (is_added && !is_due) {
+  if (is_added && !size_is_due) {
     if (backs_only_shm(notebook, *volume)) changes.removed_volumes.push_back(volume->name);
     return {};
   }
-  if (!is_due && !is_our_size(sized_by)) return {};
+  if (!size_is_due && !is_our_size(sized_by)) return {};
   Volume& authors = notebook.volumes[notebook.index_of(*volume)];
   const auto size = parse_quantity(waiting);
   authors.size_limit = size > 0 ? size : std::nullopt;
@@ -66,7 +68,7 @@ std::string take_back(Workload& notebook, const Workload& before, bool asks, con
   return authors.name;
 }
 
-/// `changes` were decided for the size in `authors`, and must be made to the one in `after`.
+/// `changes` were decided for the size in `authors`. Adjusts them to apply to the size in `after`.
 void start_from_present_size(const Workload& after, const Workload& authors, const Volume& volume,
                              Changes& changes) {
   const std::size_t index = authors.index_of(volume);

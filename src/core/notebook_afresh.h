@@ -6,9 +6,10 @@
 
 namespace shm_injector {
 
-/// Decides for a Notebook that our change cannot restart. One that asks gets the change in its
-/// spec. From any other we take back what we once wrote, and leave the rest to its Pod. `note` is
-/// the one that its spec should have, if any.
+/// Decides for a Notebook where our change causes no extra restart. A Notebook that asks for our
+/// volume gets the change in its spec. From any other Notebook we remove our earlier changes, and
+/// leave the change to its Pod. `note` names the note that the spec should have (see
+/// notebook_keys.h), or is empty.
 Decision decide_afresh(const Workload& before, const Workload& after, std::string_view note,
                        const Rules& rules);
 

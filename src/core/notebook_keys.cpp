@@ -36,7 +36,8 @@ bool is_opted_out(const Workload& workload) {
 std::optional<std::string_view> current_size_request(const Workload& workload) {
   const auto size = workload.size_request();
   if (!size || !is_notebook_pod(workload)) return size;
-  // `applied` was copied on the same day, so the spec has moved on if it no longer fits.
+  // `applied` was copied to the Pod together with the size request. If `applied` does not match the
+  // spec, the request is out of date too.
   const auto applied = Applied::of(workload);
   const bool is_stale =
       find_note(workload) != nullptr || (applied && applied->find_in(workload) == nullptr);
@@ -44,7 +45,8 @@ std::optional<std::string_view> current_size_request(const Workload& workload) {
 }
 
 std::string_view inheritance_of(const Workload& notebook) {
-  // We never patch a notebook that is opted out, and a Pod can tell when `applied` is out of date.
+  // A Notebook with `applied` passes on nothing misleading: we never patch one that is opted out,
+  // and on its Pod we can tell when `applied` is out of date.
   if (notebook.annotation(keys::kApplied)) return kInheritsNothing;
   if (is_opted_out(notebook)) return kInheritsOptOut;
   return notebook.size_request() ? kInheritsSize : kInheritsNothing;

@@ -42,14 +42,14 @@ bool brings_its_own_shm(const Workload& before, const Container& main, const Vol
 
 /// What an update would do to the volume that we added or sized.
 enum class UpdateEffect : std::uint8_t {
-  kKept,           ///< It stays, at our size or at one that the update means to set.
-  kSizeDropped,    ///< It stays, with a sizeLimit that the manifest may have had all along.
-  kVolumeDropped,  ///< It is ours, and the manifest does not know of it.
-  kGivenUp,        ///< The author has removed or replaced it on purpose.
+  kKept,           ///< The volume stays, at our size or at one that the update intends.
+  kSizeDropped,    ///< The volume stays, with a sizeLimit that the manifest may always have had.
+  kVolumeDropped,  ///< We added the volume, and the manifest does not have it.
+  kGivenUp,        ///< The author has removed or replaced the volume on purpose.
 };
 
-/// Whether the notebook's manifest may hold a sizeLimit other than the one that it has. An update
-/// with another size is then no sign that its author wants a change.
+/// Whether the notebook's manifest may hold a sizeLimit other than the notebook's present one. An
+/// update with another size is then no sign that its author wants a change.
 bool may_differ_from_manifest(const Workload& notebook) {
   const auto applied = Applied::of(notebook);
   return notebook.annotation(keys::kManifestSize) || lacks_room_for_annotations(notebook) ||
@@ -90,7 +90,8 @@ VolumeAddition put_back(const Volume& volume, const Workload& before) {
           .verbatim = volume.verbatim};
 }
 
-/// Our volume if an update has dropped all its mounts and not the list of volumes, or null.
+/// Our volume, if an earlier update dropped all its mounts but left the volume itself. Otherwise
+/// null.
 const Volume* find_unmounted_volume(const Workload& notebook) {
   const auto applied = Applied::of(notebook);
   const Volume* volume = applied ? applied->find_in(notebook) : nullptr;
@@ -98,15 +99,15 @@ const Volume* find_unmounted_volume(const Workload& notebook) {
   return is_ours && !is_mounted(notebook, volume->name) ? volume : nullptr;
 }
 
-/// Notes the size that the update wanted for `kept`, which the next stop applies.
-void put_size_off(const Workload& before, const Workload& after, const Volume& kept,
-                  bool is_asked_for, StringMap& record, Decision& decision) {
+/// Records the size that the update wanted for `kept`, so that it is applied at the next stop.
+void defer_size(const Workload& before, const Workload& after, const Volume& kept,
+                bool is_asked_for, StringMap& record, Decision& decision) {
   const SizedBy sized_by = who_sized(kept, Applied::of(after));
-  const auto mark = before.annotation(keys::kManifestSize);
-  if (is_our_size(sized_by) || (!mark && sized_by == SizedBy::kNobody)) return;
+  const auto manifest_size = before.annotation(keys::kManifestSize);
+  if (is_our_size(sized_by) || (!manifest_size && sized_by == SizedBy::kNobody)) return;
   const auto waiting = kept.size_limit ? kept.size_text() : "none";
   record[std::string(keys::kManifestSize)] = waiting;
-  if (!kept.size_limit || is_asked_for || mark == waiting) return;
+  if (!kept.size_limit || is_asked_for || manifest_size == waiting) return;
   const auto size = "sizeLimit " + describe_size(*kept.size_limit);
   decision.warnings.push_back(lacks_room_for_annotations(after)
                                   ? size +
@@ -131,7 +132,8 @@ void restore_shm(const Workload& before, const Workload& after, const Container&
   if (changes.mounts.empty() && !is_mounted(after, managed->name)) return;
 
   StringMap record = record_of(before);
-  // Where there was no room for it, the first update that makes room must leave the mark.
+  // Keep the manifest-size annotation. If there was no room for it before, the first update that
+  // makes room must add it.
   if (!after.annotation(keys::kManifestSize) &&
       (before.annotation(keys::kManifestSize) || lacks_room_for_annotations(before))) {
     record.emplace(keys::kManifestSize,
@@ -144,8 +146,8 @@ void restore_shm(const Workload& before, const Workload& after, const Container&
     changes.size = {.volume = after.index_of(*kept),
                     .size = managed->size_limit.value_or(0),
                     .verbatim = managed->verbatim_size_limit};
-    put_size_off(before, after, *kept, work_out_size(after, main, rules).from_annotation, record,
-                 decision);
+    defer_size(before, after, *kept, work_out_size(after, main, rules).from_annotation, record,
+               decision);
   }
   decision.size = effect == UpdateEffect::kKept ? kept->size_limit : managed->size_limit;
   if (decision.size == managed->size_limit) annotate(after, std::move(record), changes);

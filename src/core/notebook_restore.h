@@ -6,7 +6,7 @@
 /// knows nothing of our changes, so whatever it would undo in a running notebook is put back.
 namespace shm_injector {
 
-/// Adds to `decision` what puts back our volume, its mounts, its size, our note and our
+/// Adds to `decision` the changes that put back our volume, its mounts, its size, our note and our
 /// annotations. `after` must have a container.
 void restore(const Workload& before, const Workload& after, const Rules& rules, Decision& decision);
 
@@ -16,7 +16,7 @@ std::string waits_for_a_stop(std::string_view what);
 /// The volume that we added or may have sized, or null.
 const Volume* find_managed_volume(const Workload& notebook, const Rules& rules);
 
-/// `applied` and `reason`, as far as the notebook has them.
+/// The notebook's `applied` and `reason` annotations. The map is empty if it has no `applied`.
 StringMap record_of(const Workload& notebook);
 
 }  // namespace shm_injector

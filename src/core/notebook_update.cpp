@@ -19,7 +19,7 @@ bool is_stopped(const Workload& notebook) {
 bool spec_rules_out_a_volume(Workload workload, const Rules& rules) {
   workload.labels.clear();
   workload.annotations.clear();
-  // These come from annotations too, and can make another container the main one.
+  // GPU fractions come from annotations too, and can make another container the main one.
   for (auto& container : workload.containers) container.gpu_fractions = 0;
   return find_exclusion(workload, rules).has_value();
 }
@@ -53,7 +53,8 @@ void warn_of_new_annotation(const Workload& before, const Workload& after, const
 Decision keep_running(const Workload& before, const Workload& after, const Container& main,
                       const Rules& rules) {
   Decision decision{.main_container = main.name};
-  // Whatever matches today: neither new rules nor an opt-out may restart a notebook.
+  // Restore even if the notebook does not match the rules, since neither new rules nor an opt-out
+  // may restart a notebook.
   restore(before, after, rules, decision);
   const bool is_excluded = find_exclusion(after, rules).has_value();
   if (!decision.changes.empty()) {
@@ -96,13 +97,14 @@ Decision decide_new_notebook(const Workload& notebook, const Rules& rules) {
 Decision decide_notebook_update(const Workload& before, const Workload& after, const Rules& rules) {
   const Container* main = find_main_container(after, rules);
   if (main == nullptr) return decide(after, rules);
-  // If we did not see it created, the best guess is that it has not changed since.
+  // If we did not see the notebook's creation, the best guess is that its keys have not changed
+  // since.
   const auto inheritance = before.annotation(keys::kPodInherits).value_or(inheritance_of(before));
   const auto note = is_ml(after, rules) ? needed_note(after, inheritance) : "";
-  const bool is_free =
+  const bool may_decide_afresh =
       is_stopped(before) || is_stopped(after) || changes_the_decision(before, after, *main, rules);
-  Decision decision = is_free ? decide_afresh(before, after, note, rules)
-                              : keep_running(before, after, *main, rules);
+  Decision decision = may_decide_afresh ? decide_afresh(before, after, note, rules)
+                                        : keep_running(before, after, *main, rules);
   record_inheritance(after, inheritance, rules, decision);
   return decision;
 }

@@ -26,16 +26,16 @@ PlatformKinds read_kinds(const json& entry) {
 }
 
 Preset read_preset(std::string_view name, const json& entry) {
-  using enum Preset::From;
+  using enum Preset::LowestLevel;
   const std::string level = entry.at("level");
   const json shm = entry.value("shm", json::object());
   Preset preset{
       .name = name,
       .matches_notebooks = entry.value("notebooks", false),
       .title = entry.at("title"),
-      .from = level == "true"   ? kTrue
-              : level == "auto" ? kAuto
-                                : kNamedOnly,
+      .lowest_level = level == "true"   ? kTrue
+                      : level == "auto" ? kAuto
+                                        : kNamedOnly,
       .helpers = entry.value("helpers", Names{}),
       .shm = {shm.value("volume", ""), shm.value("always", false), shm.value("safeAtLimit", false)},
       .recreate = entry.value("recreate", ""),

@@ -17,9 +17,9 @@ struct PlatformData {
   Names placeholders;  ///< Containers that only hold a device for other pods.
   Names device_resources;
   Names share_resources;
-  Names image_names;  ///< Each may stand anywhere in the last part of a repository.
+  Names image_names;  ///< Each may match anywhere in the last part of a repository.
   Names image_paths;
-  Names words_of_other_images;  ///< Such as "operator", which rule a repository out.
+  Names words_of_other_images;  ///< Words, such as "operator", that mark an image as not ML.
 };
 
 const PlatformData& platform_data();

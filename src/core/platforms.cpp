@@ -29,7 +29,7 @@ const auto& selectors_by_first_key() {
   return index;
 }
 
-/// A workload with no containers is one of which only the labels are known, and those decide.
+/// If a workload has no containers, only its labels are known, so the labels alone decide.
 bool has_needed_container(const Workload& workload, const Preset& platform, std::string_view key) {
   const auto needed = platform.needs_container.find(key);
   return needed == platform.needs_container.end() || workload.containers.empty() ||

@@ -9,7 +9,8 @@ namespace shm_injector {
 Decision decide_resize(const Workload& before, const Workload& after, const Rules& rules) {
   Decision decision{.reason = Reason::kResizeFits,
                     .sentence = "the resize takes no room from /dev/shm"};
-  // Chosen before the resize, which may well make another container the largest.
+  // The main container is chosen from the Pod before the resize, which may well make another
+  // container the largest.
   const Container* main = find_main_container(before, rules);
   if (main == nullptr || before.containers.size() != after.containers.size()) return decision;
   const Volume* volume = before.memory_volume_of(*main);

@@ -50,7 +50,7 @@ std::optional<Decimal> take_decimal(std::string_view& text) {
 }
 
 std::optional<Scale> parse_exponent(std::string_view text) {
-  // Far past where any value saturates or vanishes, and far from overflow.
+  // Every value saturates or vanishes long before this exponent, which is itself far from overflow.
   constexpr std::int64_t kMaxExponent = 1'000'000'000;
   const bool negative = take_sign_is_negative(text);
   const auto digits = take_digits(text);
@@ -105,7 +105,7 @@ Bytes to_integer(const Decimal& number, Round round) {
   return round == Round::kUp && has_fraction && value < kMaxBytes ? value + 1 : value;
 }
 
-/// "1.2" for 120 hundredths.
+/// For example, gives "1.2" for 120 hundredths.
 std::string format_fixed_point(std::int64_t steps, std::int64_t steps_per_unit) {
   std::string text = std::to_string(steps / steps_per_unit);
   if (steps % steps_per_unit == 0) return text;
@@ -163,7 +163,7 @@ std::optional<Percent> Percent::parse(std::string_view number) {
 }
 
 Bytes Percent::of(Bytes size) const {
-  // Split so that neither product can overflow.
+  // The size is split so that neither product can overflow.
   constexpr std::int64_t kWhole = 100 * kStepsPerPercent;
   return (size / kWhole * steps_) + (size % kWhole * steps_ / kWhole);
 }

@@ -125,7 +125,7 @@ Bytes size_ceiling(Bytes memory_limit) {
 }
 
 Bytes limit_with_room_for(Bytes size) {
-  // Clamped far above any machine, so that the sum cannot overflow.
+  // The size is clamped far above any machine, so that the sum cannot overflow.
   const Bytes mebibytes = std::min(((size - 1) / kMi) + 1, kGi * kKi) + (kRoomToStart / kMi);
   return (mebibytes + ((mebibytes - 1) / (kLimitPerByteOfIndex - 1)) + 1) * kMi;
 }

@@ -81,7 +81,7 @@ bool glob_matches(std::string_view pattern, std::string_view text) {
 
 bool any_glob_matches(const std::vector<std::string>& patterns, std::string_view text) {
   return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    // Most of a long list fails on its first letter.
+    // Most patterns in a long list fail on their first letter, so that is tested first.
     const bool may_match =
         text.empty() || pattern[0] == text[0] || pattern[0] == '*' || pattern[0] == '?';
     return may_match && glob_matches(pattern, text);

@@ -11,7 +11,8 @@ void about_size(const Workload& workload, const Container& main, const Volume& v
                 const Rules& rules, std::vector<std::string>& warnings) {
   const Bytes size = volume.size_limit.value_or(0);
   const auto limit = workload.memory_limit_of(main);
-  // Its author cannot act on a warning about this, and would get one for every pod.
+  // The platform chose this size. The author could not act on a warning, and would get one for
+  // every pod.
   if (is_safe_at_limit(workload, main, volume)) return;
   if (reaches_limit(size, limit) && needs_ceiling(workload, main, volume, rules)) {
     warnings.push_back(std::format(
