@@ -7,7 +7,7 @@
 
 namespace shm_injector {
 
-/// Reads the row that ends a text, as `df -k` or `df -h` prints it: the size, the use, the free
+/// Reads the last row of the text, as `df -k` or `df -h` prints it: the size, the use, the free
 /// space, a percentage and the mount point.
 std::optional<Usage> read_df(std::string_view text);
 

@@ -10,7 +10,7 @@ namespace {
 constexpr std::chrono::milliseconds kLongestWait{100};
 /// As many bytes as a pipe holds.
 constexpr std::size_t kBatchBytes = std::size_t{64} * 1024;
-/// About 5,000 decisions. Only a reader that has stalled lets this many pile up.
+/// This holds about 5,000 decisions. Only a reader that has stalled lets this many pile up.
 constexpr std::size_t kMaxWaitingBytes = std::size_t{1024} * 1024;
 
 }  // namespace

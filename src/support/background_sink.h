@@ -16,10 +16,11 @@ namespace shm_injector::log {
 /// wakes its thread for every line, which costs the server 7 to 10% of its rate.
 class BackgroundSink final : public spdlog::sinks::base_sink<std::mutex> {
  public:
-  /// `on_dropped` learns how many lines found no room, once there is room again. It may log.
+  /// `on_dropped` is called with the number of dropped lines, once the buffer has room again. It
+  /// may log.
   explicit BackgroundSink(std::function<void(std::size_t lines)> on_dropped);
 
-  /// Returns once every line so far is written. Later ones never are.
+  /// Returns once every line so far is written. Later lines are never written.
   void finish();
 
  private:

@@ -24,7 +24,7 @@ constexpr const char* kAcl = "system.posix_acl_access";
   throw std::system_error(errno, std::generic_category(), "cannot keep its " + what);
 }
 
-/// What one of the calls for extended attributes writes to its buffer.
+/// Makes a call such as getxattr and returns what it wrote to its buffer, or nothing if it failed.
 std::optional<std::string> fetch(auto call, auto... arguments) {
   std::string buffer(XATTR_SIZE_MAX, '\0');
   const auto size = call(arguments..., buffer.data(), buffer.size());
@@ -41,7 +41,8 @@ std::vector<std::string> attribute_names(const std::filesystem::path& path) {
   std::erase_if(names, [](const std::string& name) {
     return name.empty() || name == "security.ima" || name == "security.evm";
   });
-  // An ACL may take away the write permission that setting the others needs, so it comes last.
+  // The ACL is copied last, since it may remove the write permission needed to set the other
+  // attributes.
   std::ranges::partition(names,
                          [](const std::string& name) { return !name.starts_with("system."); });
   return names;
@@ -64,7 +65,7 @@ void copy_access(const std::filesystem::path& from, int to) {
   if (stat(from.c_str(), &original) != 0) cannot_keep("mode");
   const auto names = attribute_names(from);
 
-  // Only root can give a file away, but any member can keep its group.
+  // Only root can change a file's owner, but any member of the file's group can set that group.
   const bool group_matters = std::ranges::contains(names, kAcl) ||
                              (original.st_mode & S_IRWXG) >> 3U != (original.st_mode & S_IRWXO);
   if (fchown(to, original.st_uid, original.st_gid) != 0 &&

@@ -66,7 +66,8 @@ std::string text_line(std::string_view message, Fields fields) {
   return line;
 }
 
-/// The fields of an object without its braces, which the pattern supplies with the time and level.
+/// The fields of a JSON object, without braces. The log pattern adds the braces, the time and the
+/// level.
 std::string json_fields(std::string_view message, Fields fields) {
   nlohmann::ordered_json object;
   object["message"] = message;

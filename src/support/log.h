@@ -28,13 +28,14 @@ void debug(std::string_view message, Fields fields = {});
 void info(std::string_view message, Fields fields = {});
 void warn(std::string_view message, Fields fields = {});
 void error(std::string_view message, Fields fields = {});
-/// As `info`, for an event that every request has: its line may wait to be written with others.
+/// Like `info`, but for an event that every request has. The line may wait to be written in a
+/// batch.
 void routine(std::string_view message, Fields fields);
 
 class BackgroundSink;
 
-/// While this lives no thread waits for standard error, so a stalled reader of the log costs lines
-/// and not requests. It must outlive every other thread that logs.
+/// While this object exists, no thread waits for standard error. If the log's reader stalls, lines
+/// are lost but requests are still answered. It must outlive every other thread that logs.
 class InBackground {
  public:
   InBackground();

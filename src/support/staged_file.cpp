@@ -31,7 +31,7 @@ StagedFile::StagedFile(const std::string& path, std::string_view contents) : Sta
   if (access("/proc/self/fd", X_OK) == 0) {
     file_ = Descriptor(open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY, kPrivate));
   }
-  if (file_.get() < 0) {  // As on NFS.
+  if (file_.get() < 0) {  // O_TMPFILE is not available everywhere, for example on NFS.
     const std::string name = unused_name();
     file_ = Descriptor(open(name.c_str(), O_CREAT | O_EXCL | O_WRONLY, kPrivate));
     require(file_.get() >= 0);

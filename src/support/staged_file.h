@@ -21,7 +21,7 @@ class StagedFile {
   /// Removes the new contents unless they were committed.
   ~StagedFile();
 
-  /// With every symbolic link resolved.
+  /// The file's path, with every symbolic link resolved.
   [[nodiscard]] const std::filesystem::path& target() const { return target_; }
 
   void commit();
@@ -35,7 +35,7 @@ class StagedFile {
   std::string failure_;  ///< How each error message starts.
   std::filesystem::path target_;
   Descriptor file_;
-  std::string name_;  ///< Empty while the new contents have none.
+  std::string name_;  ///< Empty while the new contents have no name.
 };
 
 }  // namespace shm_injector

@@ -35,8 +35,9 @@ Descriptor file_holding(std::string_view contents) {
   return file;
 }
 
-/// What hangs is often a login plugin. Killing a process group would be simpler, but a program
-/// outside the terminal's group cannot ask for a password.
+/// Descendants are killed too, since the process that hangs is often a login plugin. Killing a
+/// process group would be simpler, but a program outside the terminal's group cannot ask for a
+/// password.
 void kill_with_descendants(pid_t pid) {
   kill(pid, SIGSTOP);
   std::error_code gone;
@@ -48,7 +49,8 @@ void kill_with_descendants(pid_t pid) {
   kill(pid, SIGKILL);
 }
 
-/// Empty while it runs. reproc alone would also wait for a browser that a login left open.
+/// Returns nothing while the process runs. reproc's own wait is not enough, since it would also
+/// wait for a browser that a login left open.
 std::optional<int> exit_status(reproc::process& process, reproc::milliseconds patience) {
   if (const auto [status, error] = process.wait(patience); !error) return status;
   siginfo_t exit{};

@@ -23,9 +23,9 @@ struct ProcessResult {
   enum class End : std::uint8_t { kExited, kTimedOut, kTooMuchOutput };
 
   End end = End::kExited;
-  int status = 128 + 9;  ///< The exit status, or 128 and the number of the signal that ended it.
+  int status = 128 + 9;  ///< The exit status, or 128 plus the number of the fatal signal.
   std::string output;
-  std::string errors;  ///< Empty if they were shown.
+  std::string errors;  ///< Empty with ErrorStream::kShown.
 };
 
 /// Runs a program from PATH. No shell is involved, so each argument arrives as it is. If it passes
@@ -34,7 +34,7 @@ struct ProcessResult {
 ProcessResult run_process(const std::vector<std::string>& command, ErrorStream errors,
                           const ProcessOptions& options = {});
 
-/// A program that serves us until this is destroyed. It shares our standard input and error.
+/// A program that runs until this object is destroyed. It shares our standard input and error.
 class BackgroundProcess {
  public:
   /// Returns once the program has printed something. Throws if it ends first, or takes too long.

@@ -5,7 +5,8 @@
 namespace shm_injector {
 namespace {
 
-/// Far above any machine, and low enough that a hundred times it does not overflow.
+/// This is far above any machine's memory, and low enough that a hundred times it does not
+/// overflow.
 constexpr Bytes kLargestVolume = kGi * kMi / 4;
 
 }  // namespace

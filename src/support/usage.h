@@ -17,9 +17,9 @@ struct Usage {
   /// The usage of a file system with this size and free space, or nothing if those are impossible.
   static std::optional<Usage> of(std::optional<Bytes> capacity, std::optional<Bytes> available);
 
-  /// Rounded down.
+  /// The percentage in use, rounded down.
   [[nodiscard]] int percent() const;
-  /// In whole MiB and rounded up, so that only an empty volume shows as "0Mi".
+  /// The space in use, rounded up to whole MiB, so that only an empty volume shows as "0Mi".
   [[nodiscard]] std::string used_text() const;
 };
 

@@ -36,7 +36,7 @@ void read_keys(const Setting& map, const std::string& prefix, bool in_namespace,
   }
 }
 
-/// Reads the top level, or an entry of `namespaces`, over the rules that it starts from.
+/// Reads the top level, or an entry of `namespaces`, and returns `rules` with its settings applied.
 Rules read_rules(const Setting& map, bool in_namespace, Rules rules) {
   auto names = names_after("", in_namespace);
   names.emplace_back(in_namespace ? "names" : "namespaces");

@@ -5,7 +5,8 @@
 
 namespace shm_injector {
 
-/// `key`, if Kubernetes accepts it as the key of a label. That of an annotation has the same form.
+/// Returns `key` if Kubernetes accepts it as a label key, and throws otherwise. Annotation keys
+/// have the same form.
 std::string checked_key(const Setting& where, const std::string& key,
                         std::string_view kind = "a label");
 

@@ -25,8 +25,8 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-/// The valid name that is nearest to what was written. If one of the two contains the other, as
-/// "helperContainers" contains "helper", that name beats any for which this is not so.
+/// The valid name that is nearest to what was written. Names that contain the written text or are
+/// contained in it come first, so "helper" gives "helperContainers".
 const std::string& nearest(std::string_view written, const Setting::Names& names) {
   const std::string wanted = lowercase(written.substr(0, 64));
   return *std::ranges::min_element(names, {}, [&](const std::string& name) {

@@ -26,7 +26,7 @@ class Setting {
 
   /// Requires a map with no other keys than these.
   void allow_keys(const Names& keys) const;
-  /// Nothing if the key is missing or null.
+  /// Returns nothing if the key is missing or null.
   [[nodiscard]] std::optional<Setting> find(std::string_view key) const;
   [[nodiscard]] Setting require(std::string_view key) const;
 
@@ -34,13 +34,14 @@ class Setting {
   [[nodiscard]] Names keys() const;
   /// A string, or a number as JSON writes it. Empty for anything else.
   [[nodiscard]] std::string scalar() const;
-  /// Only a string: an unquoted `yes` or `1.10` would not be the text that its author meant.
+  /// Accepts only a string: an unquoted `yes` or `1.10` would not be the text that its author
+  /// meant.
   [[nodiscard]] std::string string() const;
   [[nodiscard]] bool boolean() const;
   /// The index of the value among `words`.
   [[nodiscard]] std::size_t one_of(const Names& words) const;
 
-  /// Throws "line 3: size.percent " and the problem.
+  /// Throws a ConfigError such as "line 3: size.percent PROBLEM".
   [[noreturn]] void fail(std::string_view problem) const;
   /// Throws in the same way, and says that the value must be `expected` and what it is instead.
   [[noreturn]] void fail_expecting(std::string_view expected) const;

@@ -10,7 +10,7 @@
 namespace shm_injector {
 namespace {
 
-/// A name with any other character could never match, which is surely a mistake.
+/// Refuses a name with a character that is not allowed, since such a name could never match.
 std::vector<std::string> read_names(const Setting& setting, std::string_view also_allowed,
                                     std::string_view expected) {
   const auto allowed = std::string("abcdefghijklmnopqrstuvwxyz0123456789-").append(also_allowed);
@@ -40,7 +40,7 @@ Bytes read_size(const Setting& setting) {
   const auto size = parse_quantity(setting.scalar());
   if (!size) setting.fail_expecting("a Kubernetes quantity such as 512Mi or 8Gi");
   if (*size < kMi) setting.fail_expecting("at least 1Mi (write a unit, as in 512Mi or 8Gi)");
-  // Quantities saturate, so this one was larger still.
+  // Parsing saturates at this value, so the written quantity may be larger still.
   if (*size == std::numeric_limits<Bytes>::max()) setting.fail_expecting("under 8Ei");
   return *size;
 }

@@ -72,7 +72,8 @@ class PatchWriter {
     });
   }
 
-  /// A list that would be empty goes whole, since its author most likely wrote none.
+  /// If no item would be left, the list itself is removed, since its author most likely wrote no
+  /// list.
   void remove_items(const std::string& list, const auto& items, auto is_removed) {
     if (!items.empty() && std::ranges::all_of(items, is_removed)) return remove(list);
     for (std::size_t i = items.size(); i-- > 0;) {
@@ -127,7 +128,8 @@ class PatchWriter {
     });
   }
 
-  /// Of the kinds that every policy allows, this one holds nothing and stops no drain.
+  /// A note is a downwardAPI volume: every policy allows that kind, it holds nothing, and it does
+  /// not block a drain.
   void add_note(const VolumeAddition& note) {
     insert_volume(note, [&] { out_.key("downwardAPI").raw("{}"); });
   }
@@ -165,7 +167,7 @@ class PatchWriter {
     }
   }
 
-  const Workload* workload_;  ///< As the operations so far have left it.
+  const Workload* workload_;  ///< The workload as the operations so far have left it.
   std::optional<Workload> after_removals_;
   std::size_t volumes_added_ = 0;
   const WorkloadPointers& pointers_;

@@ -17,7 +17,7 @@ struct WorkloadPointers {
   std::string metadata;
   std::string pod_spec;
 
-  /// Where a whole Pod or Notebook keeps them.
+  /// The pointers for a document that is a whole Pod or Notebook.
   static WorkloadPointers of(WorkloadKind kind);
 };
 
@@ -28,7 +28,7 @@ struct WorkloadPointers {
 std::string json_patch_text(const Workload& workload, const Changes& changes,
                             const WorkloadPointers& pointers);
 
-/// The same, parsed.
+/// The same patch, as parsed JSON.
 nlohmann::json json_patch(const Workload& workload, const Changes& changes,
                           const WorkloadPointers& pointers);
 

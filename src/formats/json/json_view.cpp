@@ -43,7 +43,7 @@ void JsonView::fail_as_not(std::string_view expected) const {
 }
 
 JsonParser::JsonParser() {
-  // A custom resource may hold any number, and Go writes those below 1e21 in full.
+  // A custom resource may hold any number, and Go writes numbers below 1e21 in full.
   parser_.number_as_string(true);
   // The parser counts the document itself as a level.
   if (parser_.allocate(0, kMaxDepth + 1) != simdjson::SUCCESS) throw std::bad_alloc();

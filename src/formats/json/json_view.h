@@ -33,7 +33,7 @@ class JsonView {
   [[nodiscard]] bool is_true() const { return element_ && element_->is_bool() && boolean(); }
 
   [[nodiscard]] JsonView operator[](std::string_view key) const;
-  /// The same for several keys, which must be literals, in one pass over the object.
+  /// Looks up several keys in one pass over the object. The keys must be string literals.
   [[nodiscard]] auto pick(const auto&... keys) const {
     std::array<JsonView, sizeof...(keys)> found{absent(keys)...};
     if (!element_) return found;
@@ -94,16 +94,16 @@ class JsonView {
   std::string_view name_;
 };
 
-/// Parses JSON and keeps its buffers for the next document. Not for two threads at once.
+/// Parses JSON and keeps its buffers for the next document. It is not thread-safe.
 class JsonParser {
  public:
-  /// Several times the depth of managedFields in the deepest custom resources.
+  /// This is several times the depth of managedFields in the deepest custom resources.
   static constexpr std::size_t kMaxDepth = 128;
 
   JsonParser();
 
-  /// The error is one line that names the cause. The text is copied, unless `spare` says that
-  /// enough of its buffer follows it.
+  /// The error is one line that names the cause. The text is copied, unless `spare`, the number of
+  /// unused bytes after it in its buffer, is enough for simdjson's padding.
   std::expected<JsonView, std::string> parse(std::string_view text, std::size_t spare = 0);
 
  private:

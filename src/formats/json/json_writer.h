@@ -6,8 +6,8 @@
 
 namespace shm_injector {
 
-/// Writes JSON text front to back, minding the commas. Replies are written with it because building
-/// and dumping a tree took longer than all the rest of a review. Strings must be UTF-8.
+/// Writes JSON text front to back, and adds the commas. Replies are written with it because
+/// building and dumping a tree took longer than all the rest of a review. Strings must be UTF-8.
 class JsonWriter {
  public:
   JsonWriter() { text_.reserve(kUsualBytes); }
@@ -28,10 +28,10 @@ class JsonWriter {
 
   void string(std::string_view value);
 
-  /// The bytes as a string in base64.
+  /// Writes the bytes as a string in base64.
   void base64(std::string_view bytes);
 
-  /// A value, or a whole field, that is JSON text already.
+  /// Writes a value, or a whole field, that is JSON text already.
   void raw(std::string_view json) {
     begin_value();
     text_ += json;

@@ -21,13 +21,15 @@ std::optional<Bytes> read_quantity(JsonView value) {
   return *quantity == 0 ? std::nullopt : quantity;
 }
 
-/// For another product's annotation, where a mistake is not ours to refuse the pod for.
+/// Reads another product's annotation. An invalid value counts as absent, since it is not our place
+/// to refuse it.
 std::optional<std::int64_t> positive_quantity(JsonView value) {
   const auto quantity = parse_quantity(trimmed(value.scalar_text()));
   return quantity > 0 ? quantity : std::nullopt;
 }
 
-/// Bounded, because the limits on a workload are checked only as its items are read.
+/// Reserves only a bounded amount, because the limits on a workload are checked only as its items
+/// are read.
 void make_room(auto& items, std::size_t wanted) {
   constexpr std::size_t kMostAtOnce = 32;
   items.reserve(std::min(wanted, kMostAtOnce));
@@ -172,7 +174,7 @@ class Reader {
                                        is_exact ? std::optional(value.scalar_text()) : std::nullopt,
                                        effect.scalar_text()});
     });
-    // Whoever lifts a gate, as Kueue does, may add any toleration first.
+    // A controller that lifts a scheduling gate, as Kueue does, may first add any toleration.
     if (gates.item_count() > 0) placement.tolerations.emplace_back();
   }
 
@@ -266,7 +268,7 @@ class Reader {
     workload_.volumes.push_back(std::move(volume));
   }
 
-  /// Bounded, since this text may be sent back in a patch.
+  /// The item's JSON. The total size is bounded, since this text may be sent back in a patch.
   std::string verbatim(JsonView item) {
     constexpr std::size_t kMaxVerbatimBytes = std::size_t{512} * 1024;
     auto text = item.json();

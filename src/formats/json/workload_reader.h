@@ -9,7 +9,8 @@
 
 namespace shm_injector {
 
-/// Far past what a node can run. They bound the memory of a Workload and the size of its patch.
+/// These limits are far past what a node can run. They bound the memory of a Workload and the size
+/// of its patch.
 inline constexpr std::size_t kMaxContainers = 2'000;
 inline constexpr std::size_t kMaxEntries = 50'000;
 

@@ -34,7 +34,7 @@ const Node* replacement_of(const Field& field, const Node& map, const Changes& c
 std::size_t digest_of(const Node& node, const Changes& changes) {
   std::size_t digest = std::to_underlying(node.type);
   if (!node.is_collection()) return hash_pair(digest, hash_text(node.text));
-  // Only a reduced collection has text.
+  // A collection has text only if `reduce_to_digest` stored its digest there.
   if (!node.text.empty()) {
     std::memcpy(&digest, node.text.data(), sizeof digest);
     return digest;

@@ -11,7 +11,7 @@ namespace {
 
 using nlohmann::json;
 
-/// nlohmann's events carry no positions, so this follows them through the text.
+/// nlohmann's events carry no positions, so this class tracks its own position in the text.
 class JsonEvents final : public json::json_sax_t {
  public:
   JsonEvents(const SourceText& source, TreeBuilder& builder) : source_(source), builder_(builder) {}
@@ -77,11 +77,11 @@ class JsonEvents final : public json::json_sax_t {
 
 }  // namespace
 
-std::optional<std::vector<Node>> parse_json_stream(const SourceText& source, Keep keep) {
+std::optional<std::vector<Node>> parse_json_stream(const SourceText& source, Retention retention) {
   const auto after_spaces = [&](std::size_t offset) {
     return source.from(source.text().find_first_not_of(" \t\r\n", offset));
   };
-  TreeBuilder builder(source, keep);
+  TreeBuilder builder(source, retention);
   JsonEvents events(source, builder);
   auto rest = after_spaces(0);
   do {

@@ -13,7 +13,7 @@ namespace {
 
 using nlohmann::json;
 
-/// Sorted, but for "name", which people write first.
+/// The keys in sorted order, except that "name" comes first, as people write it.
 std::vector<std::string> keys_of(const json& map) {
   std::vector<std::string> keys;
   for (const auto& field : map.items()) {

@@ -20,7 +20,8 @@ class Layout {
 
   [[nodiscard]] std::string new_line(std::string_view indentation) const;
 
-  // Block style. `column` is that of the key or the dash, which the caller has indented to.
+  // Block style. `column` is the column of the key or dash. The caller writes the indentation up to
+  // it.
   [[nodiscard]] std::string block_field(const std::string& key, const nlohmann::json& value,
                                         std::size_t column) const;
   /// What follows a key's colon.
@@ -28,7 +29,7 @@ class Layout {
   [[nodiscard]] std::string block_item(const nlohmann::json& item, std::size_t column,
                                        bool as_flow = false) const;
 
-  // Flow style. Given the indentation of the line, JSON is spread over several lines.
+  // Flow style. If the line's indentation is given, JSON is spread over several lines.
   using Indentation = std::optional<std::string>;
   [[nodiscard]] std::string flow_field(const std::string& key, const nlohmann::json& value,
                                        const Indentation& indentation = {}) const;
@@ -42,9 +43,9 @@ class Layout {
   [[nodiscard]] std::string string(const std::string& text) const;
 
   std::string line_break_ = "\n";
-  std::size_t map_step_ = 2;    ///< From a key to the keys under it.
-  std::size_t list_step_ = 2;   ///< From a key to the dashes under it.
-  std::size_t dash_width_ = 2;  ///< From a dash to its item.
+  std::size_t map_step_ = 2;    ///< Columns from a key to the keys under it.
+  std::size_t list_step_ = 2;   ///< Columns from a key to the dashes under it.
+  std::size_t dash_width_ = 2;  ///< Columns from a dash to its item.
   std::string flow_step_ = "  ";
   bool is_json_ = false;
   bool is_compact_ = false;

@@ -6,7 +6,7 @@
 namespace shm_injector::yaml {
 namespace {
 
-/// In the text from `offset` to the end of its line.
+/// Looks for a common mistake in the text from `offset` to the end of its line.
 std::optional<std::string_view> find_mistake(const SourceText& source, std::size_t offset) {
   const bool is_whole_line = source.column(offset) == 0;
   const auto indentation = is_whole_line ? source.indentation(offset) : "";

@@ -33,7 +33,8 @@ class ParserInput final : public std::spanbuf {
   std::string text_;
   std::size_t prefix_bytes_ = 0;
   std::size_t counted_from_ = 0;
-  std::size_t punctuation_ = 0;  ///< How much has been read since the cursor was `counted_from_`.
+  /// Punctuation marks read since the cursor was at `counted_from_`.
+  std::size_t punctuation_ = 0;
 };
 
 }  // namespace shm_injector::yaml

@@ -18,13 +18,13 @@ class SourceText {
 
   [[nodiscard]] std::string_view text() const { return text_; }
   [[nodiscard]] std::string_view from(std::size_t offset) const;
-  /// Zero past the end.
+  /// Returns a zero byte past the end of the text.
   [[nodiscard]] char at(std::size_t offset) const;
 
-  /// Counted from one.
+  /// Lines are counted from one.
   [[nodiscard]] std::size_t line_number(std::size_t offset) const;
   [[nodiscard]] std::size_t line_begin(std::size_t offset) const;
-  /// Before the LF or CRLF.
+  /// The offset of the line's LF or CRLF.
   [[nodiscard]] std::size_t line_end(std::size_t offset) const;
   [[nodiscard]] std::size_t next_line(std::size_t offset) const;
   [[nodiscard]] std::size_t column(std::size_t offset) const { return offset - line_begin(offset); }
@@ -44,7 +44,7 @@ class SourceText {
   [[nodiscard]] std::optional<std::size_t> quoted_end(std::size_t offset) const;
   /// The end of the plain scalar at `offset` that has this value.
   [[nodiscard]] std::size_t plain_end(std::size_t offset, std::string_view value) const;
-  /// The same for a `|` or `>` scalar, with the blank lines that are part of its value.
+  /// The end of a `|` or `>` scalar, including the blank lines that are part of its value.
   [[nodiscard]] std::size_t block_scalar_end(std::size_t offset, std::string_view value) const;
 
  private:

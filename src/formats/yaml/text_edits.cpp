@@ -80,7 +80,7 @@ Edits replace_value(const SourceText& source, const Layout& layout, const Node& 
   const auto written = source.from(old.begin).substr(0, old.end - old.begin);
   if (written.starts_with('[') && written.contains('#') && field.value.items.empty() &&
       value.is_array()) {
-    // An empty list with comments in it is filled, so that they stay.
+    // An empty list with comments in it is filled, and not replaced, so that the comments stay.
     const std::string list = layout.flow_value(value);
     return {insertion(old.begin + 1, list.substr(1, list.size() - 2))};
   }
@@ -100,7 +100,8 @@ Edits replace_value(const SourceText& source, const Layout& layout, const Node& 
   return {{old, text}};
 }
 
-/// The tag of a value, as in `volumes: !!null`, would not fit one of another type.
+/// Removes the old value's tag, as in `volumes: !!null`, since it would not fit a value of another
+/// type.
 std::optional<TextEdit> removal_of_tag(const SourceText& source, const Field& field) {
   std::size_t at = source.skip_blank(field.key_span.end, ":");
   if (source.at(at) == '&') at = source.skip_blank(source.name_end(at));

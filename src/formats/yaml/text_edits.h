@@ -16,15 +16,15 @@ struct TextEdit {
   std::string text;
 };
 
-/// Adds to `edits`, which are those made to the collection so far, the ones that set `key` in a map
-/// or, with no key, append to a list. They are a best effort for unusual syntax, so the caller must
+/// Adds the edits that set `key` in a map or, with no key, append to a list. `edits` holds the
+/// earlier edits to the same collection. Unusual syntax may be edited wrongly, so the caller must
 /// check the result.
 void add_edits(const SourceText& source, const Layout& layout, const Node& collection,
                const std::optional<std::string>& key, const nlohmann::json& value,
                std::vector<TextEdit>& edits);
 
 /// Whether the node ends the file with a `|` or `>` scalar and no line break. Readers differ on
-/// whether that value ends in a line feed, and any line after it would decide the matter.
+/// whether that value ends in a line feed, so adding a line after it could change the value.
 bool ends_in_open_block_scalar(const SourceText& source, const Node& node);
 
 }  // namespace shm_injector::yaml

@@ -17,7 +17,8 @@ std::unexpected<Error> error_after(std::string_view text, std::string cause) {
   return std::unexpected(Error{line, std::move(cause)});
 }
 
-/// Sets `utf8` to as much as is well formed, and says whether that was all.
+/// Converts the well-formed start of `bytes` into `utf8`. Returns whether all of it was well
+/// formed.
 bool from_utf16(std::string_view bytes, Encoding encoding, std::string& utf8) {
   std::u16string units(bytes.size() / 2, u'\0');
   std::memcpy(units.data(), bytes.data(), units.size() * 2);

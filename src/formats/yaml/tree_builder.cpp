@@ -16,7 +16,8 @@ std::size_t memory_allowance(const SourceText& source) {
   return kBytesAlways + (kBytesPerSourceByte * source.text().size());
 }
 
-TreeBuilder::TreeBuilder(const SourceText& source, Keep keep) : source_(source), keep_(keep) {}
+TreeBuilder::TreeBuilder(const SourceText& source, Retention retention)
+    : source_(source), retention_(retention) {}
 
 void TreeBuilder::add_scalar(Node scalar, std::size_t begin, std::size_t anchor) {
   scalar.line = source_.line_number(scalar.span.begin);
@@ -33,7 +34,7 @@ void TreeBuilder::add_alias(Span written, std::size_t anchor) {
   }
   spend(copied_bytes_, anchored->second.bytes, written.begin);
   check_depth(anchored->second.height, written.begin);
-  Built copy = anchored->second;
+  BuiltNode copy = anchored->second;
   copy.begin = written.begin;
   copy.node.alias = written;
   attach(std::move(copy), 0);
@@ -49,7 +50,7 @@ void TreeBuilder::open(Node collection, std::size_t begin, std::size_t anchor) {
 }
 
 void TreeBuilder::close(std::size_t end) {
-  Built built = std::move(open_.back().built);
+  BuiltNode built = std::move(open_.back().built);
   const std::size_t anchor = open_.back().anchor;
   open_.pop_back();
   built.node.span = {built.node.span.begin, end};
@@ -69,9 +70,9 @@ bool TreeBuilder::expects_key() const {
 
 std::vector<Node> TreeBuilder::take_documents() && { return std::move(documents_); }
 
-void TreeBuilder::attach(Built built, std::size_t anchor) {
+void TreeBuilder::attach(BuiltNode built, std::size_t anchor) {
   if (open_.empty()) {
-    if (keep_ == Keep::kDigests) reduce_to_digest(built.node);
+    if (retention_ == Retention::kDigests) reduce_to_digest(built.node);
     documents_.push_back(std::move(built.node));
     anchors_.clear();
     return;
@@ -80,8 +81,8 @@ void TreeBuilder::attach(Built built, std::size_t anchor) {
     spend(copied_bytes_, built.bytes, built.begin);
     anchors_[anchor] = built;
   }
-  if (keep_ == Keep::kDigests && !may_merge_next_value()) reduce_to_digest(built.node);
-  Open& parent = open_.back();
+  if (retention_ == Retention::kDigests && !may_merge_next_value()) reduce_to_digest(built.node);
+  OpenCollection& parent = open_.back();
   Node& collection = parent.built.node;
   parent.built.bytes += built.bytes;
   parent.built.height = std::max(parent.built.height, built.height + 1);
@@ -100,14 +101,15 @@ void TreeBuilder::attach(Built built, std::size_t anchor) {
   }
 }
 
-/// As the value of a `<<`, or as an item of a list that is or may become one.
+/// Whether the next value may be merged into a map: it is the value of a `<<`, or an item of a list
+/// that is such a value or may become one through an alias.
 bool TreeBuilder::may_merge_next_value() const {
-  const Open& parent = open_.back();
+  const OpenCollection& parent = open_.back();
   if (parent.built.node.type == Type::kMap) return parent.key_is_merge;
   return parent.anchor != 0 || (open_.size() > 1 && open_[open_.size() - 2].key_is_merge);
 }
 
-void TreeBuilder::start_field(Open& map, const Built& key) const {
+void TreeBuilder::start_field(OpenCollection& map, const BuiltNode& key) const {
   const std::size_t line = source_.line_number(key.begin);
   if (key.node.is_collection()) throw Refusal(line, "a key is a list or a map, not a name");
   if (key.node.type == Type::kNull) throw Refusal(line, "a key is missing or null");
@@ -117,11 +119,11 @@ void TreeBuilder::start_field(Open& map, const Built& key) const {
   map.key_is_merge = key.node.text == "<<" && source_.at(key.begin) == '<';
 }
 
-void TreeBuilder::set_field(Open& map, Field field) {
+void TreeBuilder::set_field(OpenCollection& map, Field field) {
   auto& fields = map.built.node.fields;
-  Slot& slot = map.slots.try_emplace(field.key, fields.size()).first->second;
+  KeySlot& slot = map.slots.try_emplace(field.key, fields.size()).first->second;
   if (!field.merge) {
-    // Helm's helpers often repeat a label. Only a different value leaves a doubt.
+    // Helm's helpers often repeat a label. A repeated key is refused only if its value differs.
     if (slot.written_on_line && digest_of(field.value) != digest_of(fields[slot.index].value)) {
       throw Refusal(field.line, std::format("duplicate key {}, first given on line {}",
                                             quote(field.key), *slot.written_on_line));
@@ -133,7 +135,7 @@ void TreeBuilder::set_field(Open& map, Field field) {
 }
 
 /// As in Kubernetes, a merge overrides the keys above it, and the first map of a list wins.
-void TreeBuilder::merge(Open& map, Node from, const Field& key) {
+void TreeBuilder::merge(OpenCollection& map, Node from, const Field& key) {
   std::vector<Node> maps;
   if (from.type == Type::kList) {
     maps = std::move(from.items);
@@ -151,11 +153,11 @@ void TreeBuilder::merge(Open& map, Node from, const Field& key) {
 
 void TreeBuilder::spend(std::size_t& account, std::size_t bytes, std::size_t offset) {
   // Digests are made only of an edit to a file that was within the limit, and take little memory.
-  if (keep_ == Keep::kDigests) return;
+  if (retention_ == Retention::kDigests) return;
   account += bytes;
   const std::size_t allowance = memory_allowance(source_);
   if (written_bytes_ + copied_bytes_ <= allowance) return;
-  // An anchor and one alias make two copies of a value, and that is no bomb.
+  // An anchor and one alias make two copies of a value, which is not an alias bomb.
   constexpr std::size_t kManyCopies = 10;
   const char* cause = "the file holds too many small values";
   if (copied_bytes_ > kManyCopies * written_bytes_) {

@@ -31,7 +31,7 @@ std::size_t memory_allowance(const SourceText& source);
 /// for what JSON or the memory allowance cannot hold. An `anchor` of zero means none.
 class TreeBuilder {
  public:
-  TreeBuilder(const SourceText& source, Keep keep);
+  TreeBuilder(const SourceText& source, Retention retention);
 
   /// `begin` is where the value's anchor or tag starts, or else the value itself.
   void add_scalar(Node scalar, std::size_t begin, std::size_t anchor = 0);
@@ -46,40 +46,40 @@ class TreeBuilder {
   std::vector<Node> take_documents() &&;
 
  private:
-  struct Built {
+  struct BuiltNode {
     Node node;
     std::size_t begin = 0;
     std::size_t bytes = 0;  ///< Roughly the memory that a copy takes.
     std::size_t height = 0;
   };
 
-  struct Slot {
+  struct KeySlot {
     std::size_t index;
     std::optional<std::size_t> written_on_line;  ///< Unset if only a merge gave the key.
   };
 
-  struct Open {
-    Built built;
+  struct OpenCollection {
+    BuiltNode built;
     std::size_t anchor = 0;
     std::optional<Field> key;
     bool key_is_merge = false;
-    std::unordered_map<std::string, Slot> slots;
+    std::unordered_map<std::string, KeySlot> slots;
   };
 
-  void attach(Built built, std::size_t anchor);
+  void attach(BuiltNode built, std::size_t anchor);
   [[nodiscard]] bool may_merge_next_value() const;
-  void start_field(Open& map, const Built& key) const;
-  static void set_field(Open& map, Field field);
-  static void merge(Open& map, Node from, const Field& key);
+  void start_field(OpenCollection& map, const BuiltNode& key) const;
+  static void set_field(OpenCollection& map, Field field);
+  static void merge(OpenCollection& map, Node from, const Field& key);
   void spend(std::size_t& account, std::size_t bytes, std::size_t offset);
   void check_depth(std::size_t height, std::size_t offset) const;
 
   const SourceText& source_;
-  Keep keep_;
+  Retention retention_;
   std::size_t written_bytes_ = 0;
   std::size_t copied_bytes_ = 0;
-  std::vector<Open> open_;
-  std::unordered_map<std::size_t, Built> anchors_;
+  std::vector<OpenCollection> open_;
+  std::unordered_map<std::size_t, BuiltNode> anchors_;
   std::vector<Node> documents_;
 };
 

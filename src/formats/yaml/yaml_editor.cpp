@@ -23,15 +23,15 @@ std::vector<std::string> steps_of(json::json_pointer pointer) {
 }
 
 /// The deepest node on a path, and what was met on the way there.
-struct Place {
+struct PathEnd {
   const Node* node;
-  const Node* parent;             ///< The root is its own.
-  std::optional<Span> shared_by;  ///< The first alias or merge key.
+  const Node* parent;             ///< The root is its own parent.
+  std::optional<Span> shared_by;  ///< The first alias or merge key on the path.
   Layout layout;
 };
 
-Place follow(const SourceText& source, const Node& root, const std::vector<std::string>& steps) {
-  Place place{.node = &root, .parent = &root};
+PathEnd follow(const SourceText& source, const Node& root, const std::vector<std::string>& steps) {
+  PathEnd place{.node = &root, .parent = &root};
   place.layout.learn_from(source, root);
   for (const auto& step : steps) {
     const Node* parent = place.node;
@@ -78,7 +78,7 @@ class Editor {
  private:
   std::optional<Error> plan(std::size_t document, const json& operation) {
     const json::json_pointer path(operation.at("path").get<std::string>());
-    const Place place =
+    const PathEnd place =
         follow(source_, file_.documents.at(document), steps_of(path.parent_pointer()));
     const Node& collection = *place.node;
     const json& value = operation.at("value");
@@ -99,7 +99,8 @@ class Editor {
       addition.entries.push_back(entry);
       add_edits(source_, place.layout, collection, key, value, addition.edits);
     } else if (*earlier != entry) {
-      // Aliases lead to the same text, which is edited once if they all want the same.
+      // Several aliases can lead to the same text. It can be edited only if they all need the same
+      // change.
       return refusal(place.shared_by ? place.shared_by : addition.shared_by, collection.line);
     }
     return std::nullopt;
@@ -134,7 +135,7 @@ class Editor {
   }
 
   [[nodiscard]] std::optional<Error> check() const {
-    const auto edited = read_file(result_, Keep::kDigests);
+    const auto edited = read_file(result_, Retention::kDigests);
     if (!edited) return blame_edit_above(edited.error().line);
     if (edited->documents.size() != file_.documents.size() || edited->is_json != file_.is_json) {
       return blame_edit_above(0);
@@ -160,7 +161,7 @@ class Editor {
     const Node& before = file_.documents[document];
     const auto steps =
         steps_to_difference(before, changes_, read_file(result_).value().documents[document]);
-    const Place place = follow(source_, before, steps);
+    const PathEnd place = follow(source_, before, steps);
     auto shared_by = place.shared_by;
     // A replaced scalar counts as an addition to its parent.
     for (const Node* node : {place.node, place.parent}) {
@@ -188,9 +189,9 @@ class Editor {
 
   const File& file_;
   SourceText source_;
-  std::map<std::string, Field> entries_;  ///< By their JSON.
+  std::map<std::string, Field> entries_;  ///< Keyed by their JSON text.
   Changes changes_;
-  std::map<std::size_t, Addition> additions_;  ///< By where their collection starts.
+  std::map<std::size_t, Addition> additions_;  ///< Keyed by the offset of their collection.
   std::string result_;
   std::vector<std::pair<std::size_t, const Addition*>> written_at_;  ///< Offsets into `result_`.
 };

@@ -9,7 +9,7 @@
 
 namespace shm_injector::yaml {
 
-std::expected<File, Error> read_file(std::string_view bytes, Keep keep) {
+std::expected<File, Error> read_file(std::string_view bytes, Retention retention) {
   auto decoded = decode_text(bytes);
   if (!decoded) return std::unexpected(decoded.error());
   File file{.text = std::move(decoded->utf8), .encoding = decoded->encoding};
@@ -19,13 +19,14 @@ std::expected<File, Error> read_file(std::string_view bytes, Keep keep) {
     return std::unexpected(Error{1, "the text is larger than the limit of 1 GiB"});
   }
 
-  // kubectl ends the last line too, which decides the value of a block scalar there.
+  // kubectl also adds a missing final line break, which affects the value of a block scalar at the
+  // end.
   const std::string ended = file.text.ends_with('\n') ? "" : file.text + '\n';
   const SourceText source(ended.empty() ? file.text : ended);
   try {
-    auto objects = parse_json_stream(source, keep);
+    auto objects = parse_json_stream(source, retention);
     file.is_json = objects.has_value();
-    file.documents = objects ? *std::move(objects) : parse_yaml_stream(source, keep);
+    file.documents = objects ? *std::move(objects) : parse_yaml_stream(source, retention);
   } catch (const Refusal& refusal) {
     return std::unexpected(refusal.error());
   }

@@ -11,7 +11,8 @@
 
 namespace shm_injector::yaml {
 
-/// Within what the reader of workloads accepts, and several times the deepest custom resource.
+/// This is less than JsonParser accepts, and several times the depth of the deepest custom
+/// resource.
 inline constexpr std::size_t kMaxDepth = 120;
 
 struct File {
@@ -23,6 +24,7 @@ struct File {
 
 /// Reads YAML documents, or a stream of JSON objects, as kubectl does. Duplicate keys, tabs as
 /// indentation, unrendered templates and aliases that expand without bound are errors.
-std::expected<File, Error> read_file(std::string_view bytes, Keep keep = Keep::kValues);
+std::expected<File, Error> read_file(std::string_view bytes,
+                                     Retention retention = Retention::kValues);
 
 }  // namespace shm_injector::yaml

@@ -30,7 +30,8 @@ std::string mend_escapes(std::string_view value) {
   }
 }
 
-/// Adds to yaml-cpp's events where each value ends, and refuses what it lets through by mistake.
+/// Passes yaml-cpp's events to the builder, and works out where each value ends. It also refuses
+/// invalid YAML that yaml-cpp lets through.
 class YamlEvents final : public YAML::EventHandler {
  public:
   YamlEvents(const SourceText& source, TreeBuilder& builder)
@@ -44,7 +45,8 @@ class YamlEvents final : public YAML::EventHandler {
   /// The end of the last token that was understood.
   [[nodiscard]] std::size_t cursor() const { return cursor_; }
 
-  /// Where the cause of an error may start. A template's `{{` passes for two maps at first.
+  /// Where the cause of an error may start. A template's `{{` is at first parsed as two nested
+  /// maps.
   [[nodiscard]] std::size_t suspect() const {
     const Node* open = builder_.innermost();
     if (open == nullptr || !open->is_flow) return cursor_;
@@ -66,7 +68,7 @@ class YamlEvents final : public YAML::EventHandler {
 
   void OnDocumentEnd() override {}
 
-  /// The mark of a value that is left out belongs to some other token, so it is not used.
+  /// `mark` is not used, because for an omitted value it points at some other token.
   void OnNull(const YAML::Mark& /*mark*/, YAML::anchor_t anchor) override {
     skip_indicator();
     const std::size_t begin = cursor_;
@@ -105,7 +107,7 @@ class YamlEvents final : public YAML::EventHandler {
   void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value style) override {
     const std::size_t begin = checked_offset(mark);
-    // An anchor or a tag may also be the first key's, and is then part of the map.
+    // An anchor or a tag here may belong to the first key, and is then part of the map's content.
     std::size_t content = begin;
     const int own_properties = (anchor == 0 ? 0 : 1) + (tag == "?" ? 0 : 1);
     for (int i = 0; i < own_properties; ++i)
@@ -127,7 +129,8 @@ class YamlEvents final : public YAML::EventHandler {
     if (parent != nullptr && !parent->is_flow && source_.indentation(offset).contains('\t')) {
       refuse(offset, kTabCause);
     }
-    // Such indentation is valid, but makes a key of another name at the wrong depth.
+    // Indenting with no-break spaces is valid YAML, but they become part of the key, which then
+    // lands at the wrong depth.
     if (source_.from(offset).starts_with(kNoBreakSpace) && source_.starts_line(offset)) {
       refuse(offset, kNoBreakSpaceCause);
     }
@@ -209,8 +212,8 @@ class YamlEvents final : public YAML::EventHandler {
 
 }  // namespace
 
-std::vector<Node> parse_yaml_stream(const SourceText& source, Keep keep) {
-  TreeBuilder builder(source, keep);
+std::vector<Node> parse_yaml_stream(const SourceText& source, Retention retention) {
+  TreeBuilder builder(source, retention);
   YamlEvents events(source, builder);
   Error error;
   try {

@@ -9,7 +9,7 @@
 
 namespace shm_injector::yaml {
 
-/// Byte offsets into the source text. They are narrow because a tree holds millions of them.
+/// Byte offsets into the source text. They have only 32 bits because a tree holds millions of them.
 struct Span {
   Span() = default;
   Span(std::size_t from, std::size_t to)
@@ -29,9 +29,9 @@ struct Error {
 
 enum class Type : std::uint8_t { kNull, kBool, kNumber, kString, kList, kMap };
 
-/// What a reader keeps of each collection: all of it, or only enough for `digest_of`. The latter
-/// has no limit on aliases, so it is not for text that was never read in full.
-enum class Keep : std::uint8_t { kValues, kDigests };
+/// What a reader keeps of each collection: all of it, or only enough for `digest_of`. kDigests puts
+/// no limit on aliases, so use it only on an edit of text that was read with kValues.
+enum class Retention : std::uint8_t { kValues, kDigests };
 
 struct Field;
 
@@ -45,9 +45,9 @@ struct Node {
   std::vector<Field> fields;  ///< In source order, with no key twice.
 
   std::size_t line = 1;
-  Span span;                  ///< Without its anchor and tag. Empty if nothing is written.
+  Span span;                  ///< Excludes the anchor and tag. Empty if nothing is written.
   Span last_entry;            ///< The last item, or key and value, that is written in a collection.
-  std::optional<Span> alias;  ///< Where the alias is written, if this is the copy for one.
+  std::optional<Span> alias;  ///< Where the alias is written, if this node comes from one.
   bool is_flow = false;       ///< A collection in brackets or braces.
 
   [[nodiscard]] bool is_collection() const { return type == Type::kList || type == Type::kMap; }
@@ -66,8 +66,9 @@ struct Field {
   std::string key;
   std::size_t line = 1;
   Span key_span;
-  std::optional<Span> merge;      ///< Where the `<<` is written, if one brought this field in.
-  std::uint32_t index_entry = 0;  ///< In field N of an indexed map, where the Nth smallest key is.
+  std::optional<Span> merge;  ///< Where the `<<` is written, if one brought this field in.
+  /// In an indexed map, field N holds here the position of the field with the Nth smallest key.
+  std::uint32_t index_entry = 0;
   Node value;
 };
 

@@ -76,7 +76,7 @@ TEST_CASE("aliases and merge keys are expanded") {
 TEST_CASE("a digest tells values apart, however they are written and read") {
   const auto digest = [](const std::string& text) {
     const std::size_t whole = digest_of(read_file(text).value().documents.at(0));
-    CHECK(digest_of(read_file(text, Keep::kDigests).value().documents.at(0)) == whole);
+    CHECK(digest_of(read_file(text, Retention::kDigests).value().documents.at(0)) == whole);
     return whole;
   };
   const std::size_t plain = digest("[[{a: [1]}, {b: {}}], {a: [1], b: {}}]");
