@@ -18,7 +18,7 @@
 
 namespace shm_injector {
 
-/// What is read at the time of a scrape.
+/// The state of the server at the time of a scrape.
 struct ServerState {
   std::string_view why_not_ready;  ///< Empty while it is ready.
   std::size_t open_connections = 0;
@@ -34,7 +34,7 @@ class Metrics {
   void count_refused_request(std::string_view reason);
   void count_refused_connection(std::string_view reason);
 
-  /// In Prometheus' text format.
+  /// The metrics, in Prometheus' text format.
   std::string scrape(const ServerState& state);
 
  private:

@@ -67,7 +67,8 @@ void NodeWatch::List::read_all(cluster::ApiClient& client) try {
 void NodeWatch::List::take_event(JsonView event) {
   const auto type = event["type"].string();
   const auto metadata = event["object"]["metadata"];
-  // An error, such as one for a version that is too old, has none. The nodes are then listed anew.
+  // An error event, such as one for a version that is too old, has no resourceVersion. The nodes
+  // are then listed again.
   version_ = metadata["resourceVersion"].string();
   if (type == "BOOKMARK" || version_.empty()) return;
   auto node = type == "DELETED" ? std::nullopt : cluster::read_mps_node(event["object"]);

@@ -15,7 +15,7 @@ namespace shm_injector {
 
 /// Keeps a copy of the nodes that share GPUs by MPS, so that no review waits for the API server.
 /// While that server cannot be reached, the last copy stays in force. It asks for the nodes by
-/// label, so in most clusters it is sent none.
+/// label, so in most clusters the list is empty.
 class NodeWatch {
  public:
   explicit NodeWatch(const cluster::ApiAccess& access);
@@ -23,11 +23,11 @@ class NodeWatch {
   /// Whether the nodes are known, or have taken so long that serving is better than waiting.
   [[nodiscard]] bool is_settled() const;
 
-  /// For `Workload::mps_node`.
+  /// The value for `Workload::mps_node`.
   [[nodiscard]] std::string find_for(const Workload& workload) const;
 
  private:
-  /// The nodes at one path.
+  /// The nodes that match one label query.
   class List {
    public:
     List(const cluster::ApiAccess& access, const std::string& query);
@@ -41,7 +41,8 @@ class NodeWatch {
     void take_event(JsonView event);
 
     std::string path_;
-    std::string version_;  ///< Where a watch goes on from. Empty if the nodes must be listed first.
+    /// The resourceVersion from which the watch resumes. Empty if the nodes must be listed first.
+    std::string version_;
     log::Throttle complaints_{std::chrono::minutes(1)};
     std::atomic<bool> was_read_ = false;
     mutable std::shared_mutex mutex_;

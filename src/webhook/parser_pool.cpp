@@ -8,12 +8,12 @@ std::pair<JsonParser*, std::unique_lock<std::mutex>> ParserPool::acquire() {
   // The parser that this core used last is still in its cache.
   const auto core = static_cast<unsigned>(sched_getcpu());
   for (std::size_t step = 0; step < slots_.size(); ++step) {
-    Slot& slot = slots_.at((core + step) % slots_.size());
+    LockableParser& slot = slots_.at((core + step) % slots_.size());
     if (std::unique_lock lock(slot.mutex, std::try_to_lock); lock) {
       return {&slot.parser, std::move(lock)};
     }
   }
-  Slot& own = slots_.at(core % slots_.size());
+  LockableParser& own = slots_.at(core % slots_.size());
   return {&own.parser, std::unique_lock(own.mutex)};
 }
 

@@ -29,14 +29,14 @@ class ParserPool {
 
  private:
   /// Aligned, so that two cores do not write to one cache line.
-  struct alignas(64) Slot {
+  struct alignas(64) LockableParser {
     std::mutex mutex;
     JsonParser parser;
   };
 
   std::pair<JsonParser*, std::unique_lock<std::mutex>> acquire();
 
-  std::array<Slot, limits::kParsers> slots_;
+  std::array<LockableParser, limits::kParsers> slots_;
   JsonParser large_parser_;
   std::mutex large_mutex_;
 };

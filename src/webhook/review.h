@@ -37,12 +37,12 @@ struct Answer {
   std::string body;  ///< The AdmissionReview to send back.
 };
 
-/// Gives `Workload::mps_node`, from memory.
+/// Returns the value for `Workload::mps_node`, without calling the API server.
 using FindMpsNode = std::function<std::string(const Workload&)>;
 
-/// Answers an admission.k8s.io/v1 AdmissionReview. One that can be answered is always allowed, and
-/// patched only if its object is understood. The error is one line that says why the body is not
-/// such a review.
+/// Answers an admission.k8s.io/v1 AdmissionReview. The request is always allowed, and its object is
+/// patched only if we understand it. The error is one line that says why the body is not such a
+/// review.
 std::expected<Answer, std::string> answer_review(const std::string& body, const Policy& policy,
                                                  JsonParser& parser,
                                                  const FindMpsNode& find_mps_node = {});

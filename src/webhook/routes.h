@@ -10,10 +10,11 @@
 
 namespace shm_injector {
 
-/// What the API server calls: a path for each level, so that we need not read the namespace.
+/// The routes that the API server calls. Each level has its own path, so that we need not read the
+/// namespace.
 PostRoutes review_routes(Reviewer& reviewer, decltype(PostRoutes::on_refused) on_refused);
 
-/// What the kubelet and Prometheus call: /healthz, /readyz and /metrics.
+/// The routes that the kubelet and Prometheus call: /healthz, /readyz and /metrics.
 std::vector<GetRoute> ops_routes(Metrics& metrics, const std::function<ServerState()>& state);
 
 }  // namespace shm_injector

@@ -67,7 +67,7 @@ class Service {
     log::info("draining", {{"connections", std::to_string(webhook_.open_connections())}});
     bool hurry = signals_.wait(std::min(options_.drain_delay, options_.drain_timeout));
     webhook_.stop_accepting();
-    // No more handshakes will come, so stop keeping the certificates. Otherwise we would write our
+    // No more handshakes will come, so stop managing the certificates. Otherwise we would write our
     // keys back into a Secret that someone emptied on purpose.
     managed_.reset();
     log::info("waiting for connections to end");

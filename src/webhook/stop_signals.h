@@ -7,11 +7,12 @@
 
 namespace shm_injector {
 
-/// Receives SIGTERM and SIGINT. It also ends the process if the orderly stop is held up, as by a
-/// log that nothing reads: half a second after `drain_timeout`, or after a second signal.
+/// Receives SIGTERM and SIGINT. If the orderly stop hangs, for example on a log that nothing reads,
+/// it ends the process half a second after `drain_timeout` or a second signal.
 class StopSignals {
  public:
-  /// Make it before any other thread starts, so that they all leave the signals to it.
+  /// Construct this before any other thread starts, so that every thread inherits the blocked
+  /// signals.
   explicit StopSignals(std::chrono::seconds drain_timeout);
   ~StopSignals();
 

@@ -18,7 +18,7 @@ class BodyBudget {
 
   class Body {
    public:
-    /// The budget must outlive it.
+    /// The budget must outlive the body.
     Body(BodyBudget& budget, std::size_t length);
     Body(const Body&) = delete;
     Body& operator=(const Body&) = delete;

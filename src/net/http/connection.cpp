@@ -32,7 +32,7 @@ bool Connection::shake_hands(SSL_CTX* context) {
     return false;
   }
   char first_byte = 0;
-  // A peer that connects and leaves, as a TCP probe does, is no fault.
+  // A peer that connects and leaves, as a TCP probe does, is not counted as a fault.
   if (recv(socket_, &first_byte, 1, MSG_PEEK) != 1) return false;
   if (first_byte != SSL3_RT_HANDSHAKE) {
     fault_ = Fault::kNotTls;
@@ -173,7 +173,7 @@ bool Connection::count_header_bytes(std::string_view bytes) {
     stop_reading();
     return false;
   }
-  // The library reads on past a bare newline.
+  // Only CRLF ends the request line, since the library reads on past a bare newline.
   if (previous_byte_ == '\r' && bytes.contains('\n')) in_request_line_ = false;
   previous_byte_ = bytes.back();
   return true;

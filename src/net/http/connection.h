@@ -14,8 +14,9 @@
 namespace shm_injector {
 
 /// One accepted socket, with or without TLS, as cpp-httplib reads and writes it. The library's own
-/// streams time each wait and not the whole, so a peer that trickles bytes would keep a thread for
-/// good; and they wake a hundred times a second while idle. It does not own the socket.
+/// streams time each wait and not the whole, so a peer that trickles bytes would keep a thread
+/// forever. They also wake a hundred times a second while idle. A Connection does not own the
+/// socket.
 class Connection final : public httplib::Stream {
  public:
   enum class Fault : std::uint8_t {

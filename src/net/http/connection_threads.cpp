@@ -42,7 +42,8 @@ bool ConnectionThreads::start(const std::function<void()>& serve) {
 }
 
 bool ConnectionThreads::make_room() {
-  // Joined on the way out, since it counts against the pod's limit on processes until it is gone.
+  // The thread that ended is joined when this function returns, since until then it counts against
+  // the pod's limit on processes.
   std::jthread ended;
   std::unique_lock lock(mutex_);
   const std::size_t before = running_.size();

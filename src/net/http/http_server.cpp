@@ -29,7 +29,8 @@ void reuse_address(socket_t socket) {
   setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
 }
 
-/// libstdc++ fills this cache with no lock, and cpp-httplib compiles a regex on each thread.
+/// Fills the locale's character cache before any connection starts. libstdc++ fills it with no
+/// lock, and cpp-httplib uses it on each thread to compile a regex.
 void fill_character_cache() {
   const auto& characters = std::use_facet<std::ctype<char>>(std::locale());
   for (int c = 0; c <= UCHAR_MAX; ++c) characters.narrow(static_cast<char>(c), '\0');
@@ -88,7 +89,7 @@ void answer_exception(const httplib::Request& /*request*/, httplib::Response& re
   refuse(response, httplib::InternalServerError_500, "the server failed; its log has the cause");
 }
 
-/// For a fault that came before the library had a request to answer.
+/// Replies directly, for a fault that came before the library had a request to answer.
 void send_refusal(Connection& connection, const FaultRefusal& refusal) {
   connection.begin_reply();
   connection.write(

@@ -31,7 +31,7 @@ class HttpServer final : public httplib::Server {
     std::chrono::seconds idle_timeout = limits::kIdleTimeout;
     /// At the cap, the connections of a client with this User-Agent are the last to give way.
     std::optional<std::string> favoured_user_agent;
-    /// Told of each connection that we end against the peer's will. `reason` is a fixed code.
+    /// Called for each connection that we end against the peer's will. `reason` is a fixed code.
     std::function<void(std::string_view reason, std::string_view cause)> on_refused =
         [](auto /*reason*/, auto /*cause*/) {};
   };
@@ -43,12 +43,12 @@ class HttpServer final : public httplib::Server {
   /// Binds, and accepts on a thread of its own. Returns the address with its actual port.
   ListenAddress start(ListenAddress address);
 
-  /// From now on every reply ends its connection. Idle connections stay: closing one could cross a
-  /// request on its way.
+  /// From now on every reply ends its connection. Idle connections stay open, since a request may
+  /// already be on its way over one.
   void begin_draining() { draining_ = true; }
   void stop_accepting();
 
-  /// Whether accepting ended without being asked to.
+  /// Whether the server stopped accepting connections without being asked to.
   [[nodiscard]] bool has_failed() const { return failed_; }
   [[nodiscard]] std::size_t open_connections() const { return connections_.size(); }
 

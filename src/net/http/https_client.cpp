@@ -38,7 +38,7 @@ std::optional<std::chrono::seconds> retry_after_in(const httplib::Response& resp
 /// Shuts the socket down at the deadline, unless the thread is destroyed first. The library's own
 /// timeouts start again with every byte of a handshake or of a TLS record.
 std::jthread cut_at(std::chrono::steady_clock::time_point deadline, socket_t socket) {
-  // A copy, since the library may close its own descriptor at any time.
+  // The descriptor is duplicated, since the library may close its own at any time.
   return std::jthread([deadline, copy = Descriptor(fcntl(socket, F_DUPFD_CLOEXEC, 0))](
                           const std::stop_token& finished) {
     const auto left = deadline - std::chrono::steady_clock::now();
@@ -48,7 +48,7 @@ std::jthread cut_at(std::chrono::steady_clock::time_point deadline, socket_t soc
   });
 }
 
-/// What `call` got, or else that it met its deadline.
+/// The result of `call`, or an error if the call ran past its deadline.
 std::expected<httplib::Result, std::string> call_within(
     std::chrono::seconds timeout, httplib::ClientImpl& client,
     const std::function<httplib::Result()>& call) {

@@ -26,7 +26,7 @@ class HttpsClient {
     std::filesystem::path ca_file;
     std::string bearer_token;
     std::string user_agent;
-    std::chrono::seconds timeout{5};  ///< For each whole call, from connecting to the last byte.
+    std::chrono::seconds timeout{5};  ///< Covers a whole call, from connecting to the last byte.
     bool verify_certificate = true;
     std::string unix_socket;  ///< If it is set, the connection goes there and has no TLS.
   };

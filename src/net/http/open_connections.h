@@ -12,7 +12,7 @@ class Connection;
 class OpenConnections {
  public:
   void add(Connection& connection);
-  /// Call it before the socket is closed, since its number may then be reused.
+  /// Call this before the socket is closed, since the socket's number may then be reused.
   void remove(Connection& connection);
 
   [[nodiscard]] std::size_t size() const;

@@ -108,7 +108,8 @@ class PostHandler {
     const std::size_t size = reply.size();
     if (size <= limits::kSmallBody)
       return response.set_content(std::move(reply), "application/json");
-    // A small pod of many containers has a large patch, which a slow reader makes us keep.
+    // Replies are budgeted too: a small pod with many containers gets a large patch, which we must
+    // hold for as long as a slow peer takes to read it.
     const auto kept = std::make_shared<BodyBudget::Body>(medium_, size);
     if (!kept->append(reply)) return send(kBusy, response);
     response.set_content_provider(

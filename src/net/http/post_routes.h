@@ -15,7 +15,7 @@ struct PostRoutes {
   /// The JSON reply to a body that was sent to `paths[route]`, or the one-line cause for a 400.
   std::function<std::expected<std::string, std::string>(std::size_t route, const std::string& body)>
       answer;
-  /// Told of each request that gets no reply from `answer`. `reason` is a fixed code.
+  /// Called for each request that gets no reply from `answer`. `reason` is a fixed code.
   std::function<void(std::string_view reason, std::string_view cause)> on_refused =
       [](auto /*reason*/, auto /*cause*/) {};
   /// The `reason` for a body that is empty, or that `answer` cannot read.

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cstddef>
 
-/// Together these keep memory under 200 MiB, and so well within the chart's limit, whatever
+/// Together these limits keep memory under 200 MiB, and so well within the chart's limit, whatever
 /// arrives.
 namespace shm_injector::limits {
 
@@ -15,14 +15,15 @@ inline constexpr std::size_t kMaxBody = 7 * kMiB;
 /// Bodies larger than this are parsed one at a time, since the parsed form of a body can be 13
 /// times its size.
 inline constexpr std::size_t kParsedAlone = 64 * kKiB;
-/// Past this a body is large, and has a budget apart from the others.
+/// A body larger than this counts against the separate budget for large bodies.
 inline constexpr std::size_t kLargeBody = 256 * kKiB;
-/// Up to this, a body or a reply is covered by the cap on connections and needs no budget.
+/// A body or reply of up to this size needs no budget, since the cap on connections bounds their
+/// total.
 inline constexpr std::size_t kSmallBody = 32 * kKiB;
 inline constexpr std::size_t kLargeBodyBudget = 2 * kMaxBody;
 inline constexpr std::size_t kMediumBodyBudget = 8 * kMiB;
 inline constexpr std::size_t kParsers = 4;
-/// With this much room after it, a body is parsed where it lies.
+/// A body with this much spare room after it is parsed without being copied.
 inline constexpr std::size_t kBodyPadding = 64;
 
 /// The API server's request line has about 40 bytes, and its headers about 200 plus any token. The
@@ -38,10 +39,11 @@ inline constexpr std::size_t kMaxOpsConnections = 64;
 /// Connections end after this many requests, so that the load spreads to new replicas.
 inline constexpr std::size_t kRequestsPerConnection = 10'000;
 
-/// When connections or memory run short, a peer that has kept us waiting this long gives way. The
-/// API server waits as long before it retries a 503.
+/// When connections or memory run short, a peer that has kept us waiting this long may be dropped.
+/// The API server waits the same time before it retries a 503.
 inline constexpr std::chrono::seconds kStall{1};
-/// For a whole handshake, a whole request or a whole reply, however steadily its bytes trickle.
+/// The time allowed for a whole handshake, a whole request or a whole reply, however steadily its
+/// bytes trickle.
 inline constexpr std::chrono::seconds kTransferDeadline{10};
 /// This is longer than the API server's 90 s, so that the API server closes first. It does not
 /// retry a POST that it sent just as we closed.

@@ -18,7 +18,7 @@ Time current_time();
 /// An X.509 certificate. Copies share it, and it never changes.
 class Certificate {
  public:
-  /// Takes ownership.
+  /// Takes ownership of `certificate`.
   explicit Certificate(X509* certificate);
 
   /// Every certificate in PEM text. It is an error if there is none, or one is damaged or cut off.

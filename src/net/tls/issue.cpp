@@ -52,7 +52,7 @@ KeyPair sign(const KeyPair& subject, const KeyPair& issuer,
     require(extension && X509_add_ext(x509, extension.get(), -1) == 1, "add an extension");
   }
   require(X509_sign(x509, issuer.native_key(), EVP_sha256()) > 0, "sign a certificate");
-  // Read back, since OpenSSL caches what it found in the certificate before it was complete.
+  // The pair is parsed again, since OpenSSL caches what it found in the unfinished certificate.
   return KeyPair::parse(subject.certificate().pem(), subject.key_pem()).value();
 }
 

@@ -8,7 +8,8 @@
 
 namespace shm_injector::tls {
 
-/// How long before its issue a certificate is valid, for API servers whose clock is behind.
+/// A certificate is valid from this long before it is issued, for API servers whose clock is
+/// behind.
 inline constexpr std::chrono::hours kBackdating{1};
 
 KeyPair issue_authority(Time now, std::chrono::seconds lifetime);

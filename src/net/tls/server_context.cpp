@@ -3,7 +3,7 @@
 namespace shm_injector::tls {
 namespace {
 
-/// The cheapest comes first, as in Go's servers.
+/// The cheapest cipher comes first, as in Go's servers.
 constexpr const char* kTls13Ciphers =
     "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256";
 

@@ -14,7 +14,7 @@ class KeyPairSource {
  public:
   virtual ~KeyPairSource() = default;
 
-  /// Null until there is one.
+  /// Returns null until a key pair is loaded.
   [[nodiscard]] virtual std::shared_ptr<const KeyPair> current() const = 0;
 };
 

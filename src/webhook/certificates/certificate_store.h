@@ -10,8 +10,8 @@
 namespace shm_injector::tls {
 
 struct CertificateStatus {
-  /// Whether the API server can trust us. Once true it stays true, whatever becomes of the API
-  /// server: an unready replica would only turn its outage into missed pods.
+  /// Whether the API server can trust us. Once true it stays true, even if the API server becomes
+  /// unreachable, since an unready replica would only cause missed pods.
   bool ready = false;
   std::optional<Time> leaf_expiry;
   std::optional<Time> authority_expiry;
@@ -19,7 +19,7 @@ struct CertificateStatus {
   bool secret_missing = false;
 };
 
-/// Where a source of certificates leaves them for handshakes, probes and metrics to find.
+/// Holds the current certificate and its status, for handshakes, probes and metrics to read.
 class CertificateStore final : public KeyPairSource {
  public:
   [[nodiscard]] std::shared_ptr<const KeyPair> current() const override {

@@ -16,10 +16,10 @@ struct Credentials {
   std::optional<KeyPair> next_authority;          ///< Published, but not yet in use.
   std::optional<Certificate> previous_authority;  ///< Still published, for replicas that lag.
 
-  /// Takes from a Secret's data every part that is whole.
+  /// Reads a Secret's data, and leaves out any part that is missing or damaged.
   static Credentials decode(const StringMap& data);
 
-  /// Every key that we own in the Secret; those of a missing part are empty.
+  /// Every key that we own in the Secret. The keys of a missing part have empty values.
   [[nodiscard]] StringMap encode() const;
 
   /// The authorities that the API server must trust.

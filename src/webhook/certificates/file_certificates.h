@@ -14,7 +14,8 @@ struct CertificateFiles {
 };
 
 /// Serves a pair of files, and reloads them when they change. It polls their contents, since the
-/// kubelet updates a Secret volume by swapping a symlink. A bad pair leaves the last good one.
+/// kubelet updates a Secret volume by swapping a symlink. If the new pair is bad, the last good
+/// pair stays in use.
 class FileCertificates {
  public:
   /// Throws if the files are not a usable pair now.

@@ -31,8 +31,8 @@ ManagedCertificates::ManagedCertificates(const ManagedSettings& settings, Certif
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void ManagedCertificates::run(const std::stop_token& stop) {
-  // If the node's clock jumps while the API server is away, the certificates must not be judged by
-  // the new time.
+  // If the node's clock jumps while the API server is unreachable, the certificates must not be
+  // judged by the new time.
   const auto own_time = [wall = std::chrono::system_clock::now(), start = steady_clock::now()] {
     return std::chrono::floor<std::chrono::seconds>(wall + (steady_clock::now() - start));
   };

@@ -14,7 +14,8 @@ constexpr std::chrono::seconds kWaitForOthers{5};
 /// How long API servers get to see a caBundle before we call ourselves ready: one to two seconds,
 /// since times are whole seconds.
 constexpr std::chrono::seconds kSettleTime{2};
-/// A reply can be this old when we read it, so a time up to this much earlier proves nothing.
+/// A reply can be this old when we read it, so a server time that lags ours by up to this much does
+/// not show that our clock is wrong.
 constexpr std::chrono::seconds kOldestReply{10};
 constexpr std::chrono::minutes kNotableSkew{1};
 
@@ -74,8 +75,8 @@ bool Reconciler::is_due(Time own_time) const {
 bool Reconciler::sync_with_cluster(Time own_time) {
   const auto connection = connect_();
   cluster::Api& api = *connection;
-  // The two are read in this order so that a replica that read an old Secret cannot overwrite a
-  // newer caBundle.
+  // The registration is read before the Secret, so that a replica that read an old Secret cannot
+  // overwrite a newer caBundle.
   const auto registration = cluster::read_registration(api, settings_.registration);
   if (const auto time = api.server_time()) set_clock(*time, own_time);
   const Time now = own_time + clock_correction_;
@@ -129,7 +130,8 @@ void Reconciler::publish(cluster::Api& api, const cluster::RegisteredBundles& re
                          Time now) {
   auto authorities = credentials_.authorities();
   if (!every_entry_trusts(registration, authorities)) {
-    // If somebody replaced the Secret's authority, replicas still serve under the one before.
+    // If somebody replaced the Secret's authority, replicas still serve certificates from the old
+    // one.
     if (serving_authority_ && !std::ranges::contains(authorities, *serving_authority_)) {
       authorities.push_back(*serving_authority_);
     }

@@ -34,7 +34,7 @@ class Reconciler {
   /// One pass. False if it could not finish, and should be repeated soon.
   bool reconcile(Time own_time);
 
-  /// Whether time alone calls for another pass.
+  /// Whether another pass is needed even though nothing in the cluster has changed.
   [[nodiscard]] bool is_due(Time own_time) const;
 
  private:

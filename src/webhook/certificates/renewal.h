@@ -19,13 +19,13 @@ struct RenewalSettings {
   std::chrono::seconds grace_period = std::chrono::minutes(10);
 };
 
-/// The stored credentials, with what they lack taken from memory. A lost authority is written back
-/// and not replaced, since other replicas still serve under it.
+/// Returns the stored credentials, with their missing parts filled in from memory. A lost authority
+/// is written back and not replaced, since other replicas still serve under it.
 Credentials mend(Credentials stored, const Credentials& in_memory);
 
-/// Returns complete credentials in which nothing is due for renewal, which are the given ones if
-/// nothing was due. A certificate is due in the last third of its life. `next_published_since`
-/// tells for how long the API server has been seen to trust the next authority.
+/// Returns complete credentials in which nothing is due for renewal. They are unchanged if nothing
+/// was due. A certificate is due in the last third of its life. `next_published_since` tells for
+/// how long the API server has been seen to trust the next authority.
 Credentials renew(Credentials credentials, const RenewalSettings& settings, Time now,
                   std::optional<Time> next_published_since);
 
