@@ -41,7 +41,7 @@ ExitCode run_await_rollout(const AwaitFlags& flags) {
         flags.timeout, access.namespace_name);
     return ExitCode::kFound;
   }
-  // With no replica at all, the call that follows fails with the API server's own error.
+  // If no replica is ready, the install check's next step fails with the API server's own error.
   std::cout << (counts->available > 0 ? "Only new replicas serve.\n" : "No replica is ready.\n");
   std::this_thread::sleep_for(flags.settle);
   return ExitCode::kFine;
@@ -49,7 +49,7 @@ ExitCode run_await_rollout(const AwaitFlags& flags) {
 
 }  // namespace
 
-Run define_await_rollout(CLI::App& command) {
+RunCommand define_await_rollout(CLI::App& command) {
   const auto flags = std::make_shared<AwaitFlags>();
   command.description("Wait until no old replica of the webhook can answer a call");
   command.add_option("--deployment", flags->deployment, "The Deployment, in the pod's namespace")

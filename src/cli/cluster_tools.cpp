@@ -24,12 +24,12 @@
 namespace shm_injector::cli {
 namespace {
 
-/// Feeds a file to the reader and returns what that finishes with. Errors get the file's name.
+/// Feeds a file to the reader and returns the reader's result. Errors get the file's name.
 auto read_with(auto&& reader, const std::string& path) try {
   read_as_utf8(path, [&](std::string_view block) { reader.feed(block); });
   return std::forward<decltype(reader)>(reader).finish();
 } catch (const std::system_error&) {
-  throw;  // It names the file already.
+  throw;  // This error names the file already.
 } catch (const std::runtime_error& error) {
   throw std::runtime_error(std::format("cannot read {}: {}", input_name(path), error.what()));
 }
@@ -58,16 +58,16 @@ doctor::Evidence gather_evidence(const ToolFlags& flags, const doctor::PodTarget
 
 }  // namespace
 
-Run define_check(CLI::App& command) {
+RunCommand define_check(CLI::App& command) {
   const auto flags = std::make_shared<ToolFlags>();
-  const auto most = std::make_shared<std::size_t>(check::Options{}.max_dry_runs);
+  const auto max_dry_runs = std::make_shared<std::size_t>(check::Options{}.max_dry_runs);
   command.description("Tell whether it is safe to turn the webhook on, and whether it is working");
   flags->add_scope(command);
   flags->add_rules(command);
   command
-      .add_option("--max-dry-runs", *most,
+      .add_option("--max-dry-runs", *max_dry_runs,
                   "The most pods to send as dry runs; the rest count as not checked")
-      ->option_text(std::format("N (default {})", *most))
+      ->option_text(std::format("N (default {})", *max_dry_runs))
       ->check(CLI::Range(0, 1'000'000));
   flags->add_cluster_and_output(command, "text");
   command.footer(
@@ -75,14 +75,14 @@ Run define_check(CLI::App& command) {
       "1 if a check fails, and with 3 if one could not be made.\n\n"
       "Example:\n"
       "  shm-injector check --namespace my-team --auto");
-  return [flags, most] {
-    const check::Options options{flags->scope, flags->level, flags->preview(), *most};
+  return [flags, max_dry_runs] {
+    const check::Options options{flags->scope, flags->level, flags->preview(), *max_dry_runs};
     cluster::Connection connection(flags->kubectl);
     return print_report(run_checks(connection, options), flags->output);
   };
 }
 
-Run define_audit(CLI::App& command) {
+RunCommand define_audit(CLI::App& command) {
   const auto flags = std::make_shared<ToolFlags>();
   command.description("List the live ML pods whose /dev/shm is at risk, and why");
   flags->add_scope(command);
@@ -102,7 +102,7 @@ Run define_audit(CLI::App& command) {
   };
 }
 
-Run define_top(CLI::App& command) {
+RunCommand define_top(CLI::App& command) {
   const auto flags = std::make_shared<ToolFlags>();
   const auto query = std::make_shared<top::Query>();
   command.description("Show how full the /dev/shm of each pod is, fullest first");
@@ -126,7 +126,7 @@ Run define_top(CLI::App& command) {
   };
 }
 
-Run define_doctor(CLI::App& command) {
+RunCommand define_doctor(CLI::App& command) {
   const auto flags = std::make_shared<ToolFlags>();
   const auto target = std::make_shared<doctor::PodTarget>();
   command.description("Tell whether a crash is about shared memory, and how to fix it");

@@ -15,7 +15,7 @@ void add_config_flag(CLI::App& command, std::string& path) {
 
 Policy load_policy(const std::string& path) {
   if (path.empty()) return {};
-  constexpr std::size_t kMaxMebibytes = 1;  // As for a ConfigMap.
+  constexpr std::size_t kMaxMebibytes = 1;  // A ConfigMap has the same limit.
   auto policy = parse_config(read_input(path, kMaxMebibytes));
   if (!policy) throw std::runtime_error(input_name(path) + ": " + policy.error());
   return *std::move(policy);

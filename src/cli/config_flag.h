@@ -9,7 +9,8 @@ namespace shm_injector::cli {
 
 void add_config_flag(CLI::App& command, std::string& path);
 
-/// The defaults if `path` is empty. Throws an error that gives the file, the line and the cause.
+/// Returns the defaults if `path` is empty. Throws an error that gives the file, the line and the
+/// cause.
 Policy load_policy(const std::string& path);
 
 }  // namespace shm_injector::cli

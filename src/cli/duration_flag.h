@@ -6,7 +6,8 @@
 
 namespace shm_injector::cli {
 
-/// A flag such as "90s", "10m", "1h30m" or "30d". The value that `target` has is its default.
+/// Adds a flag that takes a duration such as "90s", "10m", "1h30m" or "30d". The present value of
+/// `target` is the default.
 CLI::Option* add_duration_flag(CLI::App& command, const std::string& name,
                                std::chrono::seconds& target, const std::string& description);
 

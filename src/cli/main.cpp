@@ -24,8 +24,8 @@ ExitCode run(int argc, char** argv) {
       "The exit code is 0 if all is fine, 1 if a check found something, 2 for bad usage or "
       "input, and 3 if nothing was found but something could not be looked at.");
 
-  std::map<const CLI::App*, Run> commands;
-  const auto add = [&](const char* name, Run (*define)(CLI::App&)) {
+  std::map<const CLI::App*, RunCommand> commands;
+  const auto add = [&](const char* name, RunCommand (*define)(CLI::App&)) {
     CLI::App* command = app.add_subcommand(name);
     commands.emplace(command, define(*command));
   };

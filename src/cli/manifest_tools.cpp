@@ -43,7 +43,7 @@ struct ReviewedFile : FileReview {
 
 using Files = std::vector<ReviewedFile>;
 
-/// Goes through every file, so that one run reports each that is bad. Nothing if any was.
+/// Reviews every file, so that one run reports all the bad ones. Returns nothing if any is bad.
 std::optional<Files> review_files(const ManifestFlags& flags, ChangedBy changed_by) {
   if (std::ranges::count(flags.paths, "-") + (flags.config == "-" ? 1 : 0) > 1)
     throw std::runtime_error("standard input (-) can be read only once");
@@ -144,14 +144,14 @@ ExitCode inject(const ManifestFlags& flags) {
   } else if (!flags.check) {
     std::cout << as_one_stream(*files);
   }
-  // Only the changes that --check finds are a result, and so for standard output.
+  // The report goes to standard output only if --check found changes. Otherwise it is a side note.
   print_text(result, result.result() == report::Result::kFailed ? std::cout : std::cerr);
   return flags.check ? exit_code_of(result) : ExitCode::kFine;
 }
 
 }  // namespace
 
-Run define_explain(CLI::App& command) {
+RunCommand define_explain(CLI::App& command) {
   const auto flags = std::make_shared<ManifestFlags>();
   command.description("Say what the webhook would do with each workload in manifests, and why");
   flags->add_to(command);
@@ -164,7 +164,7 @@ Run define_explain(CLI::App& command) {
   return [flags] { return explain(*flags); };
 }
 
-Run define_inject(CLI::App& command) {
+RunCommand define_inject(CLI::App& command) {
   const auto flags = std::make_shared<ManifestFlags>();
   command.description("Add a /dev/shm of the right size to manifests, changing no other line");
   flags->add_to(command);

@@ -78,7 +78,7 @@ ExitCode run_monitor(MonitorFlags& flags) {
 
 }  // namespace
 
-Run define_monitor(CLI::App& command) {
+RunCommand define_monitor(CLI::App& command) {
   const auto flags = std::make_shared<MonitorFlags>();
   monitor::Options& options = flags->options;
   command.description("Export how full each /dev/shm is, and warn pods that are nearly full");

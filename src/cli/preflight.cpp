@@ -37,13 +37,13 @@ bool is_registered(cluster::ApiClient& api, const std::string& name) {
   }
 }
 
-/// What `check` says of the GPU Operator in a cluster where a GPU pod is yet to come.
+/// The findings of `check` about the GPU Operator, judged as if a GPU pod will run later.
 std::vector<report::Finding> judge_gpu_operator(cluster::Connection& connection) {
   const check::Options options;
-  cluster::Snapshot nothing;
-  const advice::Webhooks webhooks(nothing);
-  // With only this group, no other neighbour is looked for.
-  check::CheckInputs inputs{options, connection, "", nothing, webhooks};
+  cluster::Snapshot empty_snapshot;
+  const advice::Webhooks webhooks(empty_snapshot);
+  // Only NVIDIA's API group is listed, so the check looks for no other product.
+  check::CheckInputs inputs{options, connection, "", empty_snapshot, webhooks};
   JsonParser parser;
   const auto group = connection.api().get_object("/apis/nvidia.com", parser, "versions");
   group["versions"].for_each_item([&](JsonView each) {
@@ -91,7 +91,7 @@ ExitCode run_preflight(const PreflightFlags& flags) {
 
 }  // namespace
 
-Run define_preflight(CLI::App& command) {
+RunCommand define_preflight(CLI::App& command) {
   const auto flags = std::make_shared<PreflightFlags>();
   command.description("Refuse a first install that would stall NVIDIA's GPU Operator");
   command

@@ -29,8 +29,8 @@ bool wants_colour() {
   return isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
-/// In columns of a terminal, where a Chinese character takes two and an accent none. The standard
-/// library knows widths, but shows them only through padding.
+/// The width of the text in columns of a terminal, where a Chinese character takes two and an
+/// accent none. The standard library knows widths, but shows them only through padding.
 std::size_t width_of(std::string_view text) {
   constexpr std::size_t kWidestField = 65535;  // The most that the library allows.
   const std::size_t field = std::min(text.size(), kWidestField);
@@ -57,7 +57,7 @@ class Printer {
     return std::format("\x1b[{}m{}\x1b[0m", colour, text);
   }
 
-  /// A blank line parts the table, the paragraphs and the closing words.
+  /// A blank line separates the table, the paragraphs and the closing words.
   std::ostream& start_block() { return out_ << (std::exchange(has_begun_, true) ? "\n" : ""); }
 
   /// Aligned columns, as kubectl prints them.
@@ -103,7 +103,7 @@ class Printer {
     out_ << line << '\n';
   }
 
-  /// One to a line and never wrapped, so that each can be copied.
+  /// Prints each item on its own line and never wraps it, so that each can be copied.
   void print_items(std::string lead, const std::ranges::sized_range auto& items) {
     constexpr std::size_t kMostShown = 20;
     for (const auto& item : items | std::views::take(kMostShown)) {

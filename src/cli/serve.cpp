@@ -120,7 +120,7 @@ void choose_certificates(ServeFlags& flags) {
 
 }  // namespace
 
-Run define_serve(CLI::App& command) {
+RunCommand define_serve(CLI::App& command) {
   command.description("Run the admission webhook");
   command.footer("Example: shm-injector serve --tls-cert-file tls.crt --tls-key-file tls.key");
   const auto flags = std::make_shared<ServeFlags>();

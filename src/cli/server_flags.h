@@ -19,7 +19,7 @@ struct LogFlags {
 void add_listen_flag(CLI::App& command, const std::string& name, ListenAddress& target,
                      const std::string& description);
 
-/// Also sets `folder` to where a pod has it.
+/// Also sets `folder` to the default path of the service account's files in a pod.
 void add_account_flag(CLI::App& command, std::string& folder);
 
 }  // namespace shm_injector::cli

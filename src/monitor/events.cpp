@@ -21,13 +21,13 @@ namespace {
 using cluster::VolumeFigure;
 
 constexpr std::chrono::milliseconds kBetweenEvents{40};
-/// An Event that says nothing new is written again after the shorter of these. The API server
-/// drops one an hour after its last write, unless it is set otherwise.
+/// An unchanged Event is written again after this many rounds or this much time, whichever is
+/// shorter. By default, the API server drops an Event an hour after its last write.
 constexpr int kRoundsToRefresh = 5;
 constexpr std::chrono::seconds kTimeToRefresh = std::chrono::minutes(5);
 
-/// The same in every run, so that a restart goes on with the same Event. The reason
-/// SharedMemoryNearlyFull gives "UID.VOLUME.nearly-full".
+/// The name is the same in every run, so that a restarted monitor updates the same Event. The
+/// reason SharedMemoryNearlyFull gives "UID.VOLUME.nearly-full".
 std::string event_name(const VolumeFigure& figure, std::string_view reason) {
   constexpr std::string_view kCommonStart = "SharedMemory";
   if (reason.starts_with(kCommonStart)) reason.remove_prefix(kCommonStart.size());
@@ -54,7 +54,7 @@ EventWriter::Outcome EventWriter::warn_of(const std::vector<VolumeFigure>& volum
   const auto give_up = cluster::Backoff::Clock::now() + std::min(kPatience, options_.interval);
   std::optional<cluster::ApiClient> api;
   Outcome outcome;
-  for (const Due& event : find_due(volumes)) {
+  for (const DueEvent& event : find_due(volumes)) {
     const auto start = cluster::Backoff::Clock::now();
     backoff_.patience = give_up - start;
     if (start >= give_up || backoff_.is_too_long()) break;
@@ -73,13 +73,13 @@ EventWriter::Outcome EventWriter::warn_of(const std::vector<VolumeFigure>& volum
   return outcome;
 }
 
-std::vector<EventWriter::Due> EventWriter::find_due(const std::vector<VolumeFigure>& volumes) {
-  // Rounds do not end exactly an interval apart, and half of one makes up for that.
+std::vector<EventWriter::DueEvent> EventWriter::find_due(const std::vector<VolumeFigure>& volumes) {
+  // Rounds do not end exactly an interval apart, so half an interval is allowed as slack.
   const auto stale = cluster::Backoff::Clock::now() +
                      std::chrono::milliseconds(options_.interval) / 2 -
                      std::min(kRoundsToRefresh * options_.interval, kTimeToRefresh);
   auto earlier = std::exchange(records_, {});
-  std::vector<Due> due;
+  std::vector<DueEvent> due;
   for (const auto& figure : volumes) {
     if (!needs_warning(figure, options_)) continue;
     refresh_limit_ranges();
@@ -90,7 +90,7 @@ std::vector<EventWriter::Due> EventWriter::find_due(const std::vector<VolumeFigu
     if (record.message == warning.message && record.attempted > stale) continue;
     due.push_back({std::move(name), &figure, std::move(warning), &record});
   }
-  std::ranges::stable_sort(due, {}, [](const Due& event) { return event.record->attempted; });
+  std::ranges::stable_sort(due, {}, [](const DueEvent& event) { return event.record->attempted; });
   return due;
 }
 
@@ -108,7 +108,7 @@ void EventWriter::refresh_limit_ranges() try {
   log::warn("cannot list the LimitRanges, so advice may go past them", {{"cause", error.what()}});
 }
 
-void EventWriter::write(cluster::ApiClient& api, const Due& event) {
+void EventWriter::write(cluster::ApiClient& api, const DueEvent& event) {
   Record& record = *event.record;
   const VolumeFigure& figure = *event.figure;
   const auto collection = std::format("/api/v1/namespaces/{}/events", figure.namespace_name);
@@ -119,7 +119,7 @@ void EventWriter::write(cluster::ApiClient& api, const Due& event) {
   nlohmann::json body = {{"message", event.warning.message}, {"lastTimestamp", now}};
   try {
     if (record.count == 0) {
-      // An empty patch reads what an earlier run left, so that we need no right to get Events.
+      // An empty patch reads what an earlier run left, so that we need no permission to get Events.
       const auto found = api.patched(path, nlohmann::json::object());
       record.count = found.value("count", 0);
       if (const auto first = found.find("firstTimestamp");

@@ -23,34 +23,36 @@ class EventWriter {
 
   explicit EventWriter(const Options& options) : options_(options) {}
 
-  /// What fails, or finds no time, is tried again with the next round's figures.
+  /// An Event that fails, or for which no time is left, is tried again with the next round's
+  /// figures.
   Outcome warn_of(const std::vector<cluster::VolumeFigure>& volumes);
 
  private:
   /// What we know of one Event.
   struct Record {
-    std::string message;     ///< Empty unless the last attempt wrote it.
+    std::string message;     ///< Empty unless the last write succeeded.
     std::int64_t count = 0;  ///< Zero until we know that the Event exists.
     std::string first_written;
     cluster::Backoff::Clock::time_point attempted;
   };
 
-  struct Due {
+  struct DueEvent {
     std::string name;
     const cluster::VolumeFigure* figure;
     Warning warning;
     Record* record;
   };
 
-  /// Those that have waited longest come first. Forgets the Events whose warning has ended.
-  std::vector<Due> find_due(const std::vector<cluster::VolumeFigure>& volumes);
-  /// Only now and then. The last list stays in use if there is no new one.
+  /// The Events to write, with those that have waited longest first. Forgets the Events whose
+  /// warning has ended.
+  std::vector<DueEvent> find_due(const std::vector<cluster::VolumeFigure>& volumes);
+  /// Lists the LimitRanges again every few rounds. If that fails, the last list stays in use.
   void refresh_limit_ranges();
-  static void write(cluster::ApiClient& api, const Due& event);
+  static void write(cluster::ApiClient& api, const DueEvent& event);
 
   const Options& options_;
   cluster::Backoff backoff_;
-  std::map<std::string, Record> records_;  ///< By the Event's name.
+  std::map<std::string, Record> records_;  ///< Keyed by the Event's name.
   cluster::LimitRanges limit_ranges_;
   cluster::Backoff::Clock::time_point limit_ranges_expire_;
 };

@@ -7,8 +7,9 @@
 namespace shm_injector::monitor {
 namespace {
 
-/// Not prometheus-cpp, which copies the labels of every series twice for each scrape. A large
-/// cluster has a hundred thousand series, and no label here needs escaping.
+/// Writes the metrics page without prometheus-cpp, which copies the labels of every series twice
+/// for each scrape. A large cluster has a hundred thousand series, and no label here needs
+/// escaping.
 class PageWriter {
  public:
   explicit PageWriter(std::size_t expected_bytes) { text_.reserve(expected_bytes); }

@@ -22,7 +22,7 @@ class Exporter {
                std::chrono::duration<double> duration);
   void count(const EventWriter::Outcome& events);
 
-  /// In Prometheus' text format.
+  /// The metrics, in Prometheus' text format.
   [[nodiscard]] std::string page() const;
 
  private:

@@ -12,8 +12,7 @@
 
 namespace shm_injector::monitor {
 
-/// The longest that a round waits for a busy API server to list the nodes, and again for its
-/// Events.
+/// How long a round waits for a busy API server: once to list the nodes, and again to write Events.
 inline constexpr std::chrono::seconds kPatience{20};
 
 struct Node {
@@ -39,13 +38,13 @@ struct SilentNode {
 
 /// What one round found.
 struct Round {
-  /// Only memory volumes, in the order of their names, and no two with the same names.
+  /// Holds only memory volumes, sorted by namespace, pod and volume name, with no duplicates.
   std::vector<cluster::VolumeFigure> volumes;
   std::size_t answered_nodes = 0;
   std::vector<SilentNode> silent_nodes;
 };
 
-/// Asks each node's kubelet. One that fails costs only its own figures.
+/// Asks each node's kubelet. If one fails, only that node's figures are missing.
 Round ask_kubelets(const std::vector<Node>& nodes, const cluster::ApiAccess& access,
                    const KubeletOptions& options);
 

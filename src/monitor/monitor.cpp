@@ -23,7 +23,8 @@ namespace {
 
 using std::chrono::steady_clock;
 
-/// Few, since each scrape holds a page of megabytes. Idle connections give way to a probe.
+/// The cap is low, since each scrape holds a page of megabytes. Idle connections give way to a
+/// probe.
 constexpr std::size_t kMaxScrapes = 6;
 
 void prepare_process() {
@@ -80,7 +81,7 @@ class Monitor {
     exporter_.publish(std::make_shared<const Round>(), false, steady_clock::now() - start);
   }
 
-  /// The last list stays in use if there is no new one.
+  /// Returns false if the nodes cannot be listed. The last list then stays in use.
   bool refresh_nodes() try {
     nodes_ = list_nodes(options_.access, list_backoff_);
     return true;
@@ -110,7 +111,7 @@ class Monitor {
   cluster::Backoff list_backoff_;
   Exporter exporter_;
   EventWriter events_;
-  HttpServer server_;  ///< Last, so that its threads end before anything that they use.
+  HttpServer server_;  ///< Declared last, so that its threads end before anything that they use.
 };
 
 }  // namespace

@@ -36,7 +36,7 @@ struct Options {
   std::chrono::seconds interval{60};
   bool write_events = true;
   int threshold_percent = kNearlyFullPercent;
-  Policy policy;  ///< For `size.max`.
+  Policy policy;  ///< Keeps the advised size within `size.max`.
 };
 
 /// Runs until a signal ends the process. Throws if it cannot listen.

@@ -17,7 +17,8 @@ advice::ShmState state_in(const cluster::VolumeFigure& figure) {
   return state;
 }
 
-/// What the monitor cannot see of the pod's successor, since it reads no pods.
+/// Caveats for the advice. The monitor reads no pods, so it cannot be sure what the next pod will
+/// get.
 std::string doubts_about(const cluster::VolumeFigure& figure,
                          const advice::Assessment& assessment) {
   std::string text;
@@ -31,7 +32,7 @@ std::string doubts_about(const cluster::VolumeFigure& figure,
     text += std::format(" If its container has a memory limit, that should be {} or more.",
                         format_quantity(2 * assessment.size));
   } else if (!assessment.memory_limit) {
-    // It may have been resized in place.
+    // The pod may have been resized in place, so its template may have another limit.
     text += std::format(" The new pod needs this one's memory limit of {}.",
                         describe_size(*figure.memory_limit));
   }

@@ -16,7 +16,7 @@ struct Warning {
 
 bool needs_warning(const cluster::VolumeFigure& figure, const Options& options);
 
-/// For a volume that needs one.
+/// Call this only if `needs_warning` is true for the volume.
 Warning warning_for(const cluster::VolumeFigure& figure, const cluster::LimitRanges& ranges,
                     const Options& options);
 
