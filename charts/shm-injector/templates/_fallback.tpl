@@ -9,8 +9,9 @@ admissionregistration.k8s.io/v1beta1
 {{- end -}}
 
 {{/*
-The variables of the fallback policy. They follow the webhook's decision for our own volume and for
-`existing: raise`, and docs/behaviour.md, step by step. Wherever CEL cannot be sure of that decision, the pod is left alone.
+The variables of the fallback policy. They repeat the webhook's decision for our own volume and for
+`existing: raise`, following docs/behaviour.md step by step. Wherever CEL cannot be sure of that
+decision, the pod is left alone.
 */}}
 {{- define "shm-injector.fallback.variables" -}}
 {{- $data := .Files.Get "platforms.json" | fromJson -}}
@@ -53,7 +54,7 @@ The variables of the fallback policy. They follow the webhook's decision for our
     'shm-injector' in variables.shmVolumes && variables.namesakes.map(volume,
       volume.name == 'shm-injector' && volume.?emptyDir.?medium.orValue('') == 'Memory') == [true]
 
-{{- /* Whether it is ML. */}}
+{{- /* Whether the pod is ML. */}}
 - name: isAsked
   expression: "[variables.annotations, variables.labels].exists(keys, 'shm-injector.io/size' in keys)"
 - name: platforms
@@ -110,7 +111,7 @@ The variables of the fallback policy. They follow the webhook's decision for our
       (r.key[0] in variables.labels && (size(r.values) == 0 || variables.labels[r.key[0]] in r.values))
         == (r.operator[0] in ['In', 'Exists'])))
 
-{{- /* Opt-outs, exclusions, and what only the webhook can read. */}}
+{{- /* The pods to leave alone: opt-outs, exclusions, and pods that only the webhook can judge. */}}
 - name: nodeLabels
   expression: >-
     object.spec.?nodeSelector.orValue({}).transformList(key, value, key + '=' + value) +
@@ -173,7 +174,10 @@ The variables of the fallback policy. They follow the webhook's decision for our
   expression: >-
     [variables.workers.filter(i, i < size(object.spec.containers))].map(workers,
       size(workers) > 0 ? workers : object.spec.containers.transformList(i, c, i))[0]
-{{- /* One number for each container: its kind of accelerator in units of 1Ei, plus its memory. */}}
+{{- /*
+Ranks each container by one number: 1Ei times 2 for a named accelerator or 1 for a claim, plus its
+memory.
+*/}}
 - name: ranks
   expression: >-
     object.spec.containers.transformList(i, c,
@@ -186,7 +190,10 @@ The variables of the fallback policy. They follow the webhook's decision for our
     variables.ranks[variables.candidates[0]] == 0 && variables.topRank <= 1073741824
       ? variables.candidates[0] : variables.candidates.filter(i, variables.ranks[i] == variables.topRank)[0]
 
-{{- /* The size. Zero is no limit, or no usable size. The pod's own figure is the last of each list. */}}
+{{- /*
+The size. Zero means no limit, or no usable size. The last item of limits and of requests is the
+pod-level figure.
+*/}}
 - name: limit
   expression: >-
     [[variables.limits[variables.main], variables.limits[size(object.spec.containers)]].filter(n, n > 0)]
@@ -245,7 +252,9 @@ The variables of the fallback policy. They follow the webhook's decision for our
   expression: >-
     variables.applied != ''
     && quantity(variables.applied.split(' ')[2]).compareTo(quantity(string(variables.presentBytes))) == 0
-{{- /* A volume cannot be taken away again, so it does not go under the 64Mi that the pod would have without it. */}}
+{{- /*
+A volume cannot be removed, so its size does not go under the 64Mi that the pod would have without it.
+*/}}
 - name: bytes
   expression: >-
     variables.isRaising

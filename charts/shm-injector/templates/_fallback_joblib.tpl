@@ -27,7 +27,7 @@ settings' expressions. Each list has an item for each container.
       (variables.folders[i] + '/').startsWith(mount.mountPath + (mount.mountPath.endsWith('/') ? '' : '/'))))
 - name: folderVolumes
   expression: variables.folderMounts.map(mounts, mounts.map(mount, string(mount.name)).last().orValue(''))
-{{- /* CEL neither cleans a path nor finds the deepest of several mounts. */}}
+{{- /* CEL cannot clean a path or find the deepest of several mounts, so such cases are uncertain. */}}
 - name: foldersAreCertain
   expression: >-
     variables.everyContainer.all(i, c, size(variables.folderMounts[i]) <= 1

@@ -37,8 +37,9 @@ zz-{{ include "shm-injector.fullname" . }}
 {{- end -}}
 
 {{/*
-The labels that select pods, from a dict of "root" and, for anything but the webhook, a "part" such
-as "monitor". The tools find the replicas by the name, so it ignores nameOverride and fullnameOverride.
+The labels that select pods. Takes a dict of "root" and, for anything but the webhook, a "part" such
+as "monitor". The tools find the replicas by the name label, so that label ignores nameOverride and
+fullnameOverride.
 */}}
 {{- define "shm-injector.selectorLabels" -}}
 app.kubernetes.io/name: shm-injector{{ with .part }}-{{ . }}{{ end }}
@@ -46,7 +47,7 @@ app.kubernetes.io/instance: {{ .root.Release.Name | quote }}
 {{- end -}}
 
 {{/*
-The labels that select anything else, from the same dict. Argo CD may overwrite
+The labels that select objects other than pods. Takes the same dict. Argo CD may overwrite
 app.kubernetes.io/instance on each object that it applies, though not in a pod template.
 */}}
 {{- define "shm-injector.objectLabels" -}}
@@ -55,8 +56,8 @@ shm-injector.io/release: {{ .root.Release.Name | quote }}
 {{- end -}}
 
 {{/*
-Labels and annotations, from the same dict with, optionally, "labels" and "annotations". If a key
-is given twice, the chart's own value comes first, then the resource's, and then the common one.
+Labels and annotations. Takes the same dict, and optionally "labels" and "annotations". If a key is
+given twice, the chart's own value wins over the resource's, which wins over the common one.
 */}}
 {{- define "shm-injector.labelsAndAnnotations" -}}
 {{- $root := .root -}}
@@ -85,13 +86,18 @@ name: {{ include "shm-injector.clusterName" .root }}
 {{ include "shm-injector.labelsAndAnnotations" . }}
 {{- end -}}
 
-{{/* Labels that keep a pod out of Istio, with sidecars or ambient. The API server is no member of the mesh. */}}
+{{/*
+Labels that keep a pod out of Istio, with sidecars or ambient. The API server is not part of the mesh.
+*/}}
 {{- define "shm-injector.outsideIstio" -}}
 sidecar.istio.io/inject: "false"
 istio.io/dataplane-mode: none
 {{- end -}}
 
-{{/* Where a pod other than a replica runs. The rest of the affinity is about the replicas. */}}
+{{/*
+Where a pod other than a replica runs. It gets only the node affinity, since the rest of the affinity
+is meant for the replicas.
+*/}}
 {{- define "shm-injector.placement" -}}
 {{- range $key := list "imagePullSecrets" "nodeSelector" "tolerations" }}
 {{- with get $.Values $key }}
@@ -129,8 +135,9 @@ so that the replicas can start even under failurePolicy Fail.
 {{- end -}}
 
 {{/*
-The annotation that has Helm print the log of a failed hook. It crashes Flux's helm-controller, which
-gives Helm's library nowhere to print. Only a release of the helm command itself knows its commit.
+The annotation that makes Helm print the log of a failed hook. It crashes Flux's helm-controller,
+which gives Helm's library nowhere to print. So it is set only if HelmVersion has a commit, which is
+true only of a release of the helm command itself.
 */}}
 {{- define "shm-injector.printsLog" -}}
 {{- if .Capabilities.HelmVersion.GitCommit }}helm.sh/hook-output-log-policy: hook-failed{{ end -}}

@@ -1,7 +1,8 @@
 {{/*
-The matchConditions of the entry that fails closed. It comes after the entry that puts our change back,
-so it selects an update only if that call failed, or let the change go. An error in an expression would
-refuse the update, so each field is tested before it is read.
+The matchConditions of the Notebook guard, the webhook entry that fails closed. The guard runs after
+the entry that puts our change back, so it matches an update only if that call failed or chose not to
+restore the change. An error in an expression would refuse the update, so each field is tested before
+it is read.
 */}}
 {{- define "shm-injector.notebookGuard" -}}
 - name: shm-injector.io/notebook-runs
@@ -28,7 +29,10 @@ refuse the update, so each field is tested before it is read.
         && specs[1].volumes.exists(new, new.name == old.name && has(new.emptyDir)
           && [[old, new].map(v, has(v.emptyDir.sizeLimit) ? string(v.emptyDir.sizeLimit) : '0')].exists(sizes,
             sizes[0] != sizes[1]
-            {{- /* The culler writes 1.5Gi back as 1536Mi. Older versions of CEL cannot compare the two. */}}
+            {{- /*
+            Kubeflow's idle culler writes 1.5Gi back as 1536Mi. Older versions of CEL cannot compare
+            the two.
+            */}}
             {{- if semverCompare ">=1.29.0-0" .Capabilities.KubeVersion.Version }}
             && !(sizes.all(text, isQuantity(text)) && quantity(sizes[0]).compareTo(quantity(sizes[1])) == 0)
             {{- end }}))))

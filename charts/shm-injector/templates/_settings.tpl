@@ -26,13 +26,16 @@
 {{ include "shm-injector.cel.globs" . | printf "^%s$" | toJson }}
 {{- end -}}
 
-{{/* The same for images, where a glob may also match what follows a slash. */}}
+{{/* A regular expression for image globs, which may also match what follows a slash. */}}
 {{- define "shm-injector.cel.form.imagePattern" -}}
 {{- $globs := list }}{{ range . }}{{ $globs = trimPrefix "*/" . | append $globs }}{{ end -}}
 {{ include "shm-injector.cel.globs" $globs | printf "(^|/)%s$" | toJson }}
 {{- end -}}
 
-{{/* A list of requirements for each label selector. Every field is a list, as a map has one type. */}}
+{{/*
+A list of requirements for each label selector. Every field is a list, since the values of a CEL map
+must share one type.
+*/}}
 {{- define "shm-injector.cel.form.requirements" -}}
 {{- $selectors := list -}}
 {{- range . -}}
@@ -49,8 +52,9 @@
 {{- end -}}
 
 {{/*
-From a dict of "key", "form" and "value", the literal. The limit keeps an ordinary pod well within
-the cost that the API server allows an expression. Past that cost, it would skip the policy silently.
+Takes a dict of "key", "form" and "value", and gives the CEL literal. The limit on its length keeps an
+ordinary pod well within the cost that the API server allows an expression. Past that cost, the API
+server would skip the policy silently.
 */}}
 {{- define "shm-injector.cel.literal" -}}
 {{- $literal := include (print "shm-injector.cel.form." .form) .value -}}
@@ -61,10 +65,11 @@ the cost that the API server allows an expression. Past that cost, it would skip
 {{- end -}}
 
 {{/*
-As JSON, "expressions" and the "variables" that they need. The first has, for a key such as size.max,
-the CEL for its value in the pod's namespace. That is a literal unless the namespaces differ, so that
-the API server compiles a pattern only once. If they differ, it is looked up in a table.
-"unknown" has the CEL for whether a key that the policy does not use is away from its default.
+Gives JSON with three fields. "expressions" maps a key such as size.max to the CEL for its value in
+the pod's namespace. If all namespaces agree, that is a literal, so that the API server compiles a
+pattern only once. Otherwise it is a look-up in a table. "variables" holds those tables. "unknown"
+has, for each key that the policy does not use, the CEL that tells whether the key differs from its
+default.
 */}}
 {{- define "shm-injector.cel.settings" -}}
 {{- $data := .Files.Get "platforms.json" | fromJson -}}

@@ -3,7 +3,7 @@ kind: ClusterRole
 metadata:
   {{- include "shm-injector.clusterMetadata" (dict "root" .) | nindent 2 }}
 rules:
-  # To learn which nodes share their GPUs by MPS.
+  # The webhook watches nodes to learn which of them share their GPUs by MPS.
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, watch]

@@ -8,7 +8,8 @@ metadata:
 spec:
   replicas: {{ .Values.replicaCount }}
   {{- if .Values.fallback.enabled }}
-  # The policy acts until a replica is available, and kube-proxy needs time to route to a new one.
+  # The fallback policy acts until a replica is available, and kube-proxy needs time to route to a
+  # new replica.
   minReadySeconds: {{ $server.drainDelaySeconds }}
   {{- end }}
   strategy:
@@ -115,7 +116,7 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 6
-          # So that "kubectl describe pod" shows why a configuration was refused.
+          # This makes "kubectl describe pod" show why a configuration was refused.
           terminationMessagePolicy: FallbackToLogsOnError
           resources:
             {{- toYaml .Values.resources | nindent 12 }}
@@ -131,7 +132,8 @@ spec:
               readOnly: true
             {{- end }}
       volumes:
-        # Not a ConfigMap: during a bad rollout, an old pod that restarts must find its own file.
+        # This is not a ConfigMap, so that an old pod that restarts during a bad rollout keeps its
+        # own configuration.
         - name: config
           downwardAPI:
             items:

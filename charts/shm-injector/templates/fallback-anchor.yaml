@@ -1,8 +1,9 @@
 {{- /*
 Once no bound policy takes a Deployment as its parameter, an API server stops watching Deployments,
-and does not start again until it is restarted (kubernetes/kubernetes#130887). A fallback that was
-removed and installed again would then never act. This policy matches nothing, and Helm leaves it.
-Argo CD heeds Helm's annotation when it deletes an application, but not when it prunes.
+and does not start again until it is restarted (kubernetes/kubernetes#130887). A fallback policy that
+was removed and installed again would then never act. This anchor policy keeps the watch going: it
+matches nothing, and Helm never deletes it. Argo CD heeds Helm's annotation when it deletes an
+application, but not when it prunes.
 */ -}}
 {{- if .Values.fallback.enabled }}
 {{- $name := printf "%s-anchor.%s.%s" (include "shm-injector.clusterName" .) .Release.Name .Release.Namespace }}

@@ -24,7 +24,7 @@ rules:
   - apiGroups: [nvidia.com]
     resources: [clusterpolicies, nvidiadrivers]
     verbs: [list]
-  # The cure has one more step if an upgrade has failed on a node already.
+  # The check reads nodes, since its advice has one more step if a driver upgrade has failed on one.
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list]
@@ -68,11 +68,11 @@ kind: Pod
 metadata:
   name: {{ $name }}
   namespace: {{ .Release.Namespace | quote }}
-  {{- /* If it fails it stays, for its log. */}}
+  {{- /* A failed pod is kept, so that its log can be read. */}}
   {{- include "shm-injector.hookPodLabels" (dict "root" . "part" $part "annotations" (merge (dict "helm.sh/hook-weight" "1"
     "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded") (include "shm-injector.printsLog" . | fromYaml) $when)) | nindent 2 }}
 spec:
-  # For an image that cannot be pulled, since Argo CD would wait for it without end.
+  # Without a deadline, Argo CD would wait forever for an image that cannot be pulled.
   activeDeadlineSeconds: {{ add .Values.installCheck.timeoutSeconds 50 }}
   {{- include "shm-injector.hookPodSpec" (dict "root" . "account" $name
     "args" (list "preflight" (print "--webhook-configuration=" (include "shm-injector.clusterName" .)))) | nindent 2 }}

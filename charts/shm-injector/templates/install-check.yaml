@@ -1,8 +1,8 @@
 {{- /*
 Helm creates two ConfigMaps that the API server admits only after a call to the webhook, so a call
-that fails ends the install with the API server's own error. Helm waits for no hook but a Job or a
-Pod, so a Job first holds it back until the new replicas are the ones that answer.
-A rollback is never held up.
+that fails ends the install with the API server's own error. Before that, a Job makes Helm wait until
+only new replicas answer, since Helm waits for a hook only if it is a Job or a Pod. A rollback is
+never held up.
 */ -}}
 {{- if and .Values.installCheck.enabled (gt (int .Values.replicaCount) 0) }}
 {{- $name := printf "%s-install-check" (include "shm-injector.fullname" . | trunc 49 | trimSuffix "-") }}
@@ -16,9 +16,9 @@ metadata:
     "annotations" (merge (dict "helm.sh/hook-weight" "0") (include "shm-injector.printsLog" . | fromYaml) $hook)) | nindent 2 }}
 spec:
   backoffLimit: 0
-  # For a pod that never starts, since Argo CD would wait for it without end.
+  # Without a deadline, Argo CD would wait forever for a pod that never starts.
   activeDeadlineSeconds: {{ add $timeout $settle 50 }}
-  # Helm leaves a hook that failed, even at an uninstall.
+  # Helm does not delete a hook that failed, even at an uninstall.
   ttlSecondsAfterFinished: 3600
   template:
     metadata:
@@ -27,7 +27,10 @@ spec:
       {{- $fullname := include "shm-injector.fullname" . }}
       {{- include "shm-injector.hookPodSpec" (dict "root" . "account" $fullname "args" (list "await-rollout"
         (print "--deployment=" $fullname) (printf "--timeout=%ds" $timeout) (printf "--settle=%ds" $settle))) | nindent 6 }}
-{{- /* The first call may use the connection of an earlier check. An old replica answers, and then closes it. */}}
+{{- /*
+Two ConfigMaps are needed. The first call may reuse the connection of an earlier check, on which an
+old replica answers and then closes it.
+*/}}
 {{- range $number := list "1" "2" }}
 ---
 apiVersion: v1

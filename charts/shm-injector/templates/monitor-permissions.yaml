@@ -16,7 +16,7 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list]
-  # Not nodes/proxy, which also allows running commands in any container.
+  # This avoids nodes/proxy, which would also allow running commands in any container.
   - apiGroups: [""]
     resources: [nodes/stats]
     verbs: [get]
@@ -24,7 +24,7 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
-  # So that an Event does not advise a memory limit that would be refused.
+  # The monitor reads LimitRanges so that it does not advise a memory limit that would be refused.
   - apiGroups: [""]
     resources: [limitranges]
     verbs: [list]

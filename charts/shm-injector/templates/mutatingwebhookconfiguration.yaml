@@ -37,7 +37,10 @@ webhooks:
         operations: [{{ eq $resource "pods" | ternary "CREATE" "UPDATE" }}]
         {{- end }}
     clientConfig:
-      {{- /* Even an empty caBundle would be wiped by Helm 3, and be a conflict in Helm 4. */}}
+      {{- /*
+      If another party writes the caBundle, the field must be absent. Even with an empty one here,
+      Helm 3 would wipe the written value, and Helm 4 would report a conflict.
+      */}}
       {{- with $caBundle }}
       caBundle: {{ b64enc . }}
       {{- end }}
@@ -49,7 +52,9 @@ webhooks:
     admissionReviewVersions: [v1]
     sideEffects: None
     matchPolicy: Equivalent
-    {{- /* A resize only ever gets a warning, which is needed once and is no reason to refuse it. */}}
+    {{- /*
+    A resize only gets a warning, so one call is enough, and a failed call must not refuse the resize.
+    */}}
     reinvocationPolicy: {{ eq $resource "resize" | ternary "Never" "IfNeeded" }}
     failurePolicy: {{ get (dict "resize" "Ignore" "guard" "Fail") $resource | default $webhook.failurePolicy }}
     timeoutSeconds: {{ $webhook.timeoutSeconds }}
@@ -66,7 +71,7 @@ webhooks:
   {{- end }}
   {{- end }}
   {{- if .Values.installCheck.enabled }}
-  {{- /* It fails closed, but only for the ConfigMaps of install-check.yaml. */}}
+  {{- /* This entry fails closed, but only for the ConfigMaps of install-check.yaml. */}}
   - name: install-check.shm-injector.io
     rules:
       - resources: [configmaps]

@@ -1,5 +1,5 @@
 {{- if eq .Values.certificates.mode "selfManaged" -}}
-# The replicas fill it. With no data key here, an upgrade leaves what they wrote.
+# The replicas fill this Secret. It has no data key here, so an upgrade leaves what they wrote.
 apiVersion: v1
 kind: Secret
 metadata:

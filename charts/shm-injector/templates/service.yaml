@@ -10,7 +10,8 @@ spec:
       port: 443
       targetPort: webhook
     {{- if .Values.installCheck.enabled }}
-    # On port 443, the check could get one of the API server's open connections to an old replica.
+    # The install check has its own port. On 443, the API server could reuse an open connection to
+    # an old replica.
     - name: install-check
       port: 8443
       targetPort: webhook

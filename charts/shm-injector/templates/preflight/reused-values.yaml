@@ -1,6 +1,7 @@
 {{- /*
-"helm upgrade --reuse-values" puts the old chart's defaults in place of this one's, which shows in the
-newest values being absent. Helm renders a subfolder first, so no other template trips over them.
+"helm upgrade --reuse-values" puts the old chart's defaults in place of this chart's, so the newest
+values are then absent. Helm renders a subfolder first, so this check fails before another template
+trips over a missing value.
 */ -}}
 {{- range $path := list "installCheck.enabled" "installCheck.timeoutSeconds" "installCheck.gpuOperator" "monitor.serviceAnnotations" }}
   {{- $keys := splitList "." $path }}
