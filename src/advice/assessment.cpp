@@ -9,13 +9,13 @@
 namespace shm_injector::advice {
 namespace {
 
-/// Far above any machine, and low enough that no sum here overflows.
+/// A size far above any machine's memory, but low enough that no sum here overflows.
 constexpr Bytes kLargestFigure = Bytes{1} << 55;
 
-/// Processes that hold less are a shell that waits, and not the job.
+/// Processes that use less memory than this are taken for an idle shell, and not for the job.
 constexpr Bytes kIdleProcesses = 32 * kMi;
 
-Bytes figure(std::optional<Bytes> value) {
+Bytes clamped(std::optional<Bytes> value) {
   return std::clamp<Bytes>(value.value_or(0), 0, kLargestFigure);
 }
 
@@ -23,11 +23,12 @@ Bytes round_up(Bytes size, Bytes unit = kMi) { return (size + unit - 1) / unit *
 
 Bytes a_quarter_more(Bytes size) { return size + (size / 4); }
 
-/// Whether the files from earlier runs matter. If their part is unknown, all the files count.
+/// Whether the files from earlier runs are large enough to matter. If their share is unknown, all
+/// the files count.
 bool holds_leftovers(const ShmState& state) {
-  const Bytes old = figure(state.left_over ? state.left_over : state.used);
-  return old > 0 &&
-         (old >= figure(state.size) / 2 || (state.memory_limit && old >= *state.memory_limit / 10));
+  const Bytes old = clamped(state.left_over ? state.left_over : state.used);
+  return old > 0 && (old >= clamped(state.size) / 2 ||
+                     (state.memory_limit && old >= *state.memory_limit / 10));
 }
 
 std::optional<Condition> find_loop(const ShmState& state) {
@@ -37,7 +38,7 @@ std::optional<Condition> find_loop(const ShmState& state) {
   if (history.starved_at_start && limit && state.size > size_ceiling(*limit)) {
     return Condition::kCannotStart;
   }
-  // Another container's files look the same, and more room may be just what they need.
+  // Another container's files look like leftovers too, and they may really need more room.
   const bool may_be_to_blame = history.was_oom_killed || !state.is_shared;
   if (may_be_to_blame && holds_leftovers(state)) return Condition::kLeftovers;
   const bool could_matter = !limit || state.size >= *limit / 10;
@@ -50,16 +51,16 @@ class Planner {
   Planner(const ShmState& state, const NextPod& next, Condition condition)
       : state_(state),
         next_(next),
-        size_(figure(state.size)),
+        size_(clamped(state.size)),
         limit_(state.memory_limit
-                   ? std::max(figure(state.memory_limit), figure(next.template_limit))
+                   ? std::max(clamped(state.memory_limit), clamped(next.template_limit))
                    : 0),
         result_{.condition = condition} {}
 
   Assessment enlarge() && {
-    // A smaller step is not worth a new pod, so a bound that allows no more has to rise.
+    // A smaller increase is not worth a new pod, so any bound below this size has to be raised.
     const Bytes worthwhile =
-        round_up(std::max(a_quarter_more(size_), figure(state_.need.size) + 1));
+        round_up(std::max(a_quarter_more(size_), clamped(state_.need.size) + 1));
     Bytes size = wanted_size(worthwhile);
     const auto lower_to = [&](Bytes most) {
       if (whole_mebibytes(most) < worthwhile || most >= size) return false;
@@ -68,20 +69,21 @@ class Planner {
     };
     if (next_.size_max) lower_to(*next_.size_max);
     if (limit_ > 0 && next_.cap && limit_for(size) > std::max(next_.cap->most, limit_)) {
-      result_.is_capped = lower_to(std::max(size_within(next_.cap->most), size_as_it_is()));
+      result_.is_capped =
+          lower_to(std::max(size_within(next_.cap->most), size_within_current_limit()));
     }
     return grant(size);
   }
 
-  Assessment grant_request() && { return grant(whole_mebibytes(figure(next_.requested_size))); }
+  Assessment grant_request() && { return grant(whole_mebibytes(clamped(next_.requested_size))); }
 
-  /// The processes get the whole of today's limit even beside a full volume, and even if the
-  /// volume goes on being half of the limit.
+  /// Raises the memory limit so that the processes keep all of today's limit beside a full volume,
+  /// even if the volume grows to half of the new limit.
   Assessment add_memory(Cure cure) && {
     result_.cure = cure;
     if (limit_ == 0 || (cure == Cure::kMoreMemory && !state_.history.was_oom_killed))
       return result_;
-    const Bytes died_at = figure(state_.memory_limit);
+    const Bytes died_at = clamped(state_.memory_limit);
     Bytes wanted = round_up(died_at + std::clamp(2 * size_, died_at / 4, died_at));
     if (const auto& cap = next_.cap;
         cap && cap->most < wanted && cap->most >= a_quarter_more(died_at)) {
@@ -103,19 +105,19 @@ class Planner {
 
   [[nodiscard]] Bytes wanted_size(Bytes worthwhile) const {
     // A size that was asked for and never granted has not proved too small.
-    const Bytes requested = whole_mebibytes(figure(next_.requested_size));
+    const Bytes requested = whole_mebibytes(clamped(next_.requested_size));
     if (requested >= worthwhile) return requested;
-    // What a message or an argument names is seldom all that the program keeps there.
-    const Bytes with_margin = a_quarter_more(figure(state_.need.size));
+    // The size that a message or an argument names is seldom all that the program keeps there.
+    const Bytes with_margin = a_quarter_more(clamped(state_.need.size));
     const Bytes doubled = result_.condition == Condition::kBelowArguments
                               ? 0
                               : round_up(2 * std::max(size_, kRuntimeDefaultSize));
-    return std::max({whole_mebibytes(figure(next_.usual_size)), worthwhile, doubled,
+    return std::max({whole_mebibytes(clamped(next_.usual_size)), worthwhile, doubled,
                      round_up(with_margin, with_margin > kGi ? kGi : kMi)});
   }
 
-  /// The processes' memory tells what they need only while they are the ones that fill /dev/shm.
-  [[nodiscard]] bool job_is_seen() const {
+  /// The processes' measured memory shows what the job needs only while they are filling /dev/shm.
+  [[nodiscard]] bool job_is_measured() const {
     return result_.condition == Condition::kNearlyFull && !holds_files_of_earlier_run() &&
            state_.process_memory >= kIdleProcesses;
   }
@@ -124,25 +126,25 @@ class Planner {
     return state_.left_over && holds_leftovers(state_);
   }
 
-  [[nodiscard]] Bytes seen_memory() const {
-    return round_up(a_quarter_more(figure(state_.process_memory)));
+  [[nodiscard]] Bytes measured_memory_with_margin() const {
+    return round_up(a_quarter_more(clamped(state_.process_memory)));
   }
 
-  /// What the processes must keep beside a larger volume.
+  /// The memory that must be left for the processes beside a larger volume.
   [[nodiscard]] Bytes room_for_processes() const {
     if (state_.history.was_oom_killed) return limit_;
-    if (job_is_seen()) return seen_memory();
-    // The webhook itself would give half to a pod that has the runtime's default.
+    if (job_is_measured()) return measured_memory_with_margin();
+    // A pod with the runtime's default size keeps half of its limit, as it would with the webhook.
     const Bytes today = size_ > kRuntimeDefaultSize ? limit_ - size_ : 0;
-    return std::max({seen_memory(), today, limit_ / 2});
+    return std::max({measured_memory_with_margin(), today, limit_ / 2});
   }
 
-  /// The largest size that needs no higher limit. With nothing known against it, that is what the
-  /// webhook would give anyway.
-  [[nodiscard]] Bytes size_as_it_is() const {
-    if (state_.history.was_oom_killed || job_is_seen()) return size_within(limit_);
-    return std::min(
-        {std::max(limit_ / 2, next_.usual_size), limit_ - seen_memory(), size_ceiling(limit_)});
+  /// The largest size that needs no higher memory limit. Without an OOM kill or a measurement of
+  /// the job, that is the size that the webhook would give anyway.
+  [[nodiscard]] Bytes size_within_current_limit() const {
+    if (state_.history.was_oom_killed || job_is_measured()) return size_within(limit_);
+    return std::min({std::max(limit_ / 2, next_.usual_size), limit_ - measured_memory_with_margin(),
+                     size_ceiling(limit_)});
   }
 
   [[nodiscard]] Bytes size_within(Bytes limit) const {
@@ -150,7 +152,7 @@ class Planner {
   }
 
   [[nodiscard]] Bytes limit_for(Bytes size) const {
-    if (size <= size_as_it_is()) return limit_;
+    if (size <= size_within_current_limit()) return limit_;
     return std::max({limit_, limit_with_room_for(size), round_up(size + room_for_processes())});
   }
 
@@ -202,8 +204,8 @@ std::string_view code_of(Condition condition) {
 Condition condition_of(const ShmState& state, int nearly_full_percent) {
   using enum Condition;
   if (const auto loop = find_loop(state)) return *loop;
-  const Bytes size = figure(state.size);
-  if (size > 0 && Usage{figure(state.used), size}.percent() >= nearly_full_percent) {
+  const Bytes size = clamped(state.size);
+  if (size > 0 && Usage{clamped(state.used), size}.percent() >= nearly_full_percent) {
     return kNearlyFull;
   }
   if (state.ran_out) return kRanOut;

@@ -11,55 +11,56 @@
 #include "advice/step.h"
 #include "support/usage.h"
 
-/// The one advisor. A tool gathers what it can of a container's /dev/shm and of the pod that will
-/// replace it, and `assess` says what is the matter and what cures it.
+/// The advisor that all the tools share. A tool gathers what it can about a container's /dev/shm
+/// and about the pod that will replace it, and `assess` says what is wrong and how to cure it.
 namespace shm_injector::advice {
 
-/// The gravest comes first.
+/// What is wrong with a container's /dev/shm. The most serious condition comes first.
 enum class Condition : std::uint8_t {
   kCannotStart,  ///< The files leave too little memory for the container to start.
-  kLeftovers,    ///< It keeps restarting, and the volume is seen to hold files from before.
+  kLeftovers,    ///< It keeps restarting, and the volume holds files from earlier runs.
   kOomLoop,      ///< It keeps being OOM-killed, and what the volume holds cannot be seen.
   kNearlyFull,
   kRanOut,
   kBelowArguments,
   kOomKilled,
-  kSmall,      ///< No more than the runtime's default.
-  kCrashLoop,  ///< It keeps dying, of a cause that nothing here shows.
+  kSmall,      ///< /dev/shm is no larger than the runtime's default.
+  kCrashLoop,  ///< It keeps crashing, and the known facts do not show why.
   kFine,
 };
 
-/// The stable code of the JSON output.
+/// The condition's stable code in the JSON output.
 std::string_view code_of(Condition condition);
 
 Condition condition_of(const ShmState& state, int nearly_full_percent = kNearlyFullPercent);
 
-/// What is the matter, in whole sentences: what is known, and what is not.
+/// Describes the condition in whole sentences, including what is not known.
 std::string describe(const ShmState& state, Condition condition);
 
-/// What comes first. A larger volume is never the remedy for files that are left over.
+/// The main thing to do. A larger volume is never the cure for leftover files.
 enum class Cure : std::uint8_t { kNothing, kEmptyVolume, kMoreShm, kMoreMemory };
 
 struct Assessment {
   Condition condition = Condition::kFine;
   Cure cure = Cure::kNothing;
   Bytes size = 0;  ///< The size to ask for, in whole MiB, if the cure is to enlarge.
-  // Each of these is set if it has to change first, to the value that it must reach.
+  // Each of the next three is set only if that bound must be raised first, and holds its new value.
   std::optional<Bytes> memory_limit;
   std::optional<Bytes> size_max;
   std::optional<Bytes> limit_range_max;
   bool is_capped = false;  ///< The LimitRange made the size or the limit lower than we would like.
-  /// The cure in words, without what is done already. Nothing here deletes or restarts a pod.
+  /// The cure in words, without the steps that are done already. No command here deletes or
+  /// restarts a pod.
   std::vector<Step> steps;
 
-  /// The steps as running text, for a place that has no room for a command of its own.
+  /// The steps as one paragraph, for a place that cannot show a command on its own line.
   [[nodiscard]] std::string paragraph() const;
 };
 
 Assessment assess(const ShmState& state, const NextPod& next = {},
                   int nearly_full_percent = kNearlyFullPercent);
 
-/// What it takes to grant `next.requested_size`, which a bound has lowered.
+/// The steps that get the pod its `next.requested_size`, after a bound has lowered that size.
 Assessment assess_request(const ShmState& state, const NextPod& next);
 
 }  // namespace shm_injector::advice

@@ -35,14 +35,15 @@ std::string label_argument(const LabelRequirement& requirement) {
   return key + '=' + (requirement.values.empty() ? "true" : printable(requirement.values.front()));
 }
 
-/// What is left of a key when the usual slips are set aside: letter case, punctuation, a missing
+/// Normalises a key so that the usual slips make no difference: letter case, punctuation, a missing
 /// ".io" and "enable" for "enabled".
-std::string gist_of(std::string_view key) {
-  std::string gist = lowercase(key);
-  if (const auto domain = gist.find(".io/"); domain != std::string::npos) gist.erase(domain, 3);
-  std::erase_if(gist, [](char c) { return c == '-' || c == '_' || c == '.' || c == '/'; });
-  if (gist.ends_with('d')) gist.pop_back();
-  return gist;
+std::string normalised_key(std::string_view key) {
+  std::string normalised = lowercase(key);
+  if (const auto domain = normalised.find(".io/"); domain != std::string::npos)
+    normalised.erase(domain, 3);
+  std::erase_if(normalised, [](char c) { return c == '-' || c == '_' || c == '.' || c == '/'; });
+  if (normalised.ends_with('d')) normalised.pop_back();
+  return normalised;
 }
 
 bool says_no(std::string_view value) {
@@ -51,11 +52,11 @@ bool says_no(std::string_view value) {
       [&](auto word) { return reads_as(value, word); });
 }
 
-/// How someone tried to meet the requirement, and missed.
+/// Describes a label or annotation that looks like a failed attempt to meet the requirement.
 std::optional<std::string> find_near_miss(const LabelRequirement& requirement,
                                           const Namespace& in) {
   if (!wants_label(requirement)) return std::nullopt;
-  const auto gist = gist_of(requirement.key);
+  const auto normalised = normalised_key(requirement.key);
   // Any value of our label may be an attempt to opt in. For another label, such as a team's name,
   // only another spelling of the right value is one.
   const auto was_meant = [&](std::string_view value) {
@@ -68,7 +69,8 @@ std::optional<std::string> find_near_miss(const LabelRequirement& requirement,
   for (const auto& [kind, entries] :
        {std::pair("label", &in.labels), {"annotation", &in.annotations}}) {
     for (const auto& [key, value] : *entries) {
-      if (gist_of(key) != gist || !(requirement.values.empty() || was_meant(value))) continue;
+      if (normalised_key(key) != normalised || !(requirement.values.empty() || was_meant(value)))
+        continue;
       return std::format("the namespace has the {} {}={}, but only the exact label {} counts", kind,
                          printable(key), printable(value), label_argument(requirement));
     }
@@ -85,7 +87,7 @@ Coverage explain_outside(const std::vector<LabelRequirement>& missing, const Nam
   return {MissCause::kNotOptedIn, "the namespace has not opted in"};
 }
 
-/// By when the namespace had all the labels that it needs. Empty if that is not recorded.
+/// The time by which the namespace had all the labels that it needs. Empty if that is not recorded.
 cluster::LabelTime opted_in_by(const LabelSelector& selector, const Namespace& in) {
   cluster::LabelTime last;
   for (const auto& requirement : selector.requirements) {
@@ -98,7 +100,7 @@ cluster::LabelTime opted_in_by(const LabelSelector& selector, const Namespace& i
   return last;
 }
 
-/// Signs that the pod is no longer what the webhook was shown.
+/// Looks for signs that the pod has changed since it was admitted.
 std::optional<Coverage> find_later_change(const Pod& pod) {
   if (pod.was_resized) return {{MissCause::kChangedSince, "the pod was resized in place"}};
   const auto applied = Applied::of(pod.workload);
@@ -112,7 +114,7 @@ std::optional<Coverage> find_later_change(const Pod& pod) {
            "the webhook patched the pod, but the pod or the settings have changed since"}};
 }
 
-/// The selectors let the pod in, as far as they can be checked.
+/// Explains why a pod was missed although the selectors, as far as they can be checked, let it in.
 Coverage explain_inside(const Pod& pod, const Namespace* in, const Release& release,
                         const WebhookEntry& entry) {
   if (auto change = find_later_change(pod)) return *std::move(change);

@@ -18,7 +18,7 @@ using cluster::Pod;
 using cluster::Release;
 using cluster::RulesSource;
 
-/// Why the webhook did not change a pod that it has a change for.
+/// Why the webhook did not change a pod that its rules say it should change.
 enum class MissCause : std::uint8_t {
   kNotInstalled,
   kPreview,
@@ -48,26 +48,26 @@ struct Coverage {
   std::optional<Level> level_to_configure;
   bool only_reports = false;  ///< Whatever the cause, the namespace is in report mode.
   bool namespace_is_known = false;
-  /// The next two are false where they are not known. A user who may read little still has the
-  /// pod's own record of the webhook.
+  /// The next two are false if the answer is unknown. For a user with few permissions, the answer
+  /// comes from the record that the webhook left on the pod.
   bool is_installed = false;
   bool is_called = false;
 
   /// Whether the selectors are known to leave the pod out.
   [[nodiscard]] bool is_outside() const;
-  /// Whether labels on the namespace are all that it could take to have the pod's successor
-  /// patched.
+  /// Whether the pod's replacement can be patched at all. It cannot if the namespace is excluded by
+  /// name, or if the objectSelector leaves the pod out.
   [[nodiscard]] bool is_attainable() const;
 };
 
-/// That of a pod which the webhook is known to be called for.
+/// The coverage of a pod that the webhook is known to be called for.
 inline const Coverage kCovered{.is_installed = true, .is_called = true};
 
-/// That of a namespace which our label would bring to the level auto.
+/// The coverage of a namespace that still needs our label for the level auto.
 Coverage coverage_at_auto(bool namespace_is_known);
 
-/// The command that gives the namespace `coverage.labels`. It overwrites only labels that were
-/// seen, since one that was not may already give a higher level.
+/// The command that puts `coverage.labels` on the namespace. It has --overwrite only if the
+/// namespace was read, since a label that we have not seen may already give a higher level.
 std::string label_command(const Kubectl& kubectl, const std::string& namespace_name,
                           const Coverage& coverage);
 
@@ -80,19 +80,19 @@ class Webhooks {
   [[nodiscard]] const cluster::Snapshot& snapshot() const { return snapshot_; }
   [[nodiscard]] const std::vector<Release>& releases() const { return releases_; }
 
-  /// The first whose selectors let the pod in, or else the first.
+  /// The first release whose selectors let the pod in, or else the first release.
   [[nodiscard]] const Release& release_for(const Pod& pod) const;
-  /// That of the pod's namespace. It is the lowest if the namespace is outside or unknown.
+  /// The level of the pod's namespace, or the lowest level if that is not selected or not known.
   [[nodiscard]] Level level_of(const Pod& pod) const;
-  /// Those of the pod's namespace, at its level.
+  /// The rules for the pod's namespace, at that namespace's level.
   [[nodiscard]] Rules rules_for(const Pod& pod) const;
 
-  /// The pod is ML from the level `needed`. If the namespace is not at that level, the labels bring
-  /// it to `wanted` or higher.
+  /// `needed` is the lowest level at which the pod counts as ML. If the namespace is below it, the
+  /// labels in the result raise the namespace to `wanted` or higher.
   [[nodiscard]] Coverage coverage(const Pod& pod, Level needed = Level::kTrue,
                                   Level wanted = Level::kTrue) const;
 
-  /// The Helm value that sets a key of the configuration to a word, in the pod's namespace.
+  /// The Helm value that sets the configuration's `key` to `word` for the pod's namespace.
   [[nodiscard]] std::string setting(const Pod& pod, std::string_view key,
                                     std::string_view word) const;
 

@@ -7,7 +7,7 @@
 namespace shm_injector::advice {
 namespace {
 
-/// "256Mi, 50% of the 512Mi memory limit".
+/// Returns text such as "256Mi, 50% of the 512Mi memory limit".
 std::string against_limit(Bytes bytes, std::optional<Bytes> limit) {
   const Bytes mebibytes = (bytes / kMi) + (bytes % kMi > 0 ? 1 : 0);
   auto amount = mebibytes % kKi == 0 && mebibytes > 0 ? std::format("{}Gi", mebibytes / kKi)

@@ -49,7 +49,8 @@ void note_sizes(Workload successor, std::size_t index, Rules rules, NextPod& nex
   const bool by_annotation = next.size_source == SizeSource::kAnnotation;
   if (by_annotation) next.size_max = rules.size.max.transform(whole_mebibytes);
   const Container& container = successor.containers.at(index);
-  // The defaults cannot tell that a pod which has a size from other settings would get another.
+  // If the settings were not read, the defaults cannot predict the size of a pod that other
+  // settings have already sized.
   if (next.size_max_is_known || !Applied::of(successor)) {
     next.offered_size = decide(successor, rules).size.value_or(0);
   }

@@ -15,7 +15,8 @@ bool rolls_out(const cluster::Owner& owner) {
   return (owner.group == "apps" && owner.kind != "ReplicaSet") || owner.kind == "DeploymentConfig";
 }
 
-/// A StatefulSet deletes a pod before it learns that the next one is refused.
+/// Whether Pod Security may have been tightened since the pod was created. That matters because a
+/// StatefulSet deletes a pod before it learns that the next one is refused.
 bool may_be_refused_now(const cluster::Pod& pod, const cluster::Snapshot& snapshot) {
   constexpr std::string_view kEnforce = "pod-security.kubernetes.io/enforce";
   const auto in = snapshot.namespaces.find(pod.namespace_name);
@@ -67,7 +68,7 @@ Recreation recreation_of(const cluster::Pod& pod, const cluster::Snapshot& snaps
   if (const auto obstacle = find_obstacle(pod, snapshot); !obstacle.empty()) {
     return {std::format("The {} needs new pods, but take care: {}.", kind, obstacle), edit};
   }
-  // With its group, where another API might use the same kind.
+  // The command names the API group where another API might use the same kind.
   const auto group = pod.owner.group.contains('.') ? '.' + pod.owner.group : "";
   const auto command = [&](std::string_view program, std::string_view verb) {
     return std::format("{} -n {} {} {}", kubectl.shell_prefix(program),

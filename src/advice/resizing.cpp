@@ -25,7 +25,7 @@ Step annotate_with(const std::string& size, const NextPod& next) {
                                    keys::kSize, size)}};
 }
 
-/// For a volume that the pod's author writes.
+/// The step that adds or resizes a volume in the pod's own spec.
 Step write_volume(Bytes size, const NextPod& next) {
   const auto quantity = format_quantity(size);
   const auto empty_dir = std::format("emptyDir: {{medium: Memory, sizeLimit: {}}}", quantity);
@@ -90,14 +90,14 @@ Step step_to_cover(const Coverage& coverage, const std::string& namespace_name,
   }
   if (coverage.labels.empty()) return step;
   const Level level = coverage.labelled_level;
-  return step.then(
-      {.text = std::format("{}. Before you do, \"{} -n {}{}\" tells whether that is safe.",
-                           coverage.cause == MissCause::kLevelTooLow ? "Raise the namespace's level"
-                           : coverage.namespace_is_known ? "Opt the namespace in"
-                                                         : "Opt the namespace in, unless it is",
-                           kubectl.shell_prefix("shm-injector check"), shell_word(namespace_name),
-                           level == Level::kTrue ? "" : std::format(" --{}", level_name(level))),
-       .commands = {label_command(kubectl, namespace_name, coverage)}});
+  return step.then({.text = std::format(
+                        "{}. Before you do, \"{} -n {}{}\" tells whether that is safe.",
+                        coverage.cause == MissCause::kLevelTooLow ? "Raise the namespace's level"
+                        : coverage.namespace_is_known             ? "Opt the namespace in"
+                                                      : "Opt the namespace in, unless that is done",
+                        kubectl.shell_prefix("shm-injector check"), shell_word(namespace_name),
+                        level == Level::kTrue ? "" : std::format(" --{}", level_name(level))),
+                    .commands = {label_command(kubectl, namespace_name, coverage)}});
 }
 
 Step step_to_resize(Bytes size, const NextPod& next) {

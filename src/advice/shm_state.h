@@ -10,7 +10,8 @@ namespace shm_injector::advice {
 
 /// What is known of one container's /dev/shm. A figure is empty where it could not be seen.
 struct ShmState {
-  /// Whether it is a pod's memory volume, whose files outlast the container and count against it.
+  /// Whether /dev/shm is a memory volume, whose files outlast the container and count as its
+  /// memory.
   bool is_memory_volume = false;
   /// Whether another container works with the same files, or an init container may have put some
   /// there.
@@ -26,11 +27,11 @@ struct ShmState {
   /// A size that the program is known to need, and the argument that states it, if one does.
   cluster::StatedNeed need;
 
-  /// Takes in what the kubelet measured.
+  /// Copies in the figures that the kubelet measured.
   void take(const cluster::VolumeFigure& figure);
 };
 
-/// What the pod's spec and status tell.
+/// The state as far as the pod's spec and status show it.
 ShmState shm_state_of(const cluster::Pod& pod, const Container& container);
 
 }  // namespace shm_injector::advice

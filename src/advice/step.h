@@ -8,8 +8,8 @@ namespace shm_injector::advice {
 
 /// A kind of cure.
 struct Remedy {
-  std::string_view code;  ///< Stable.
-  /// Its words and a line to paste, where those are the same in every case.
+  std::string_view code;  ///< It appears in the output, so it must not change.
+  /// The advice and a line to paste, for a remedy whose wording is the same in every case.
   std::string_view text;
   std::string_view line;
 
@@ -35,7 +35,7 @@ struct Step {
   std::vector<std::string> lines;     ///< What the text describes, to paste into a file.
   Remedy remedy = kEnlarge;
 
-  /// Makes the two into one step, without the other's lines.
+  /// Appends the text, values and commands of `other` to this step, but not its `lines`.
   Step& then(const Step& other) {
     text.append(text.empty() || other.text.empty() ? "" : " ").append(other.text);
     values.append_range(other.values);

@@ -11,7 +11,7 @@ namespace {
 
 Step say(Remedy remedy, std::string text) { return {.text = std::move(text), .remedy = remedy}; }
 
-/// The second way for a pod that the webhook may never be called for.
+/// An alternative that needs no webhook, for a pod that the webhook may never be called for.
 Step without_webhook(Bytes size, NextPod next) {
   if (!next.notebook.empty())
     return {
@@ -28,7 +28,8 @@ std::vector<Step> steps_to_enlarge(const ShmState& state, const Assessment& asse
   std::vector steps = {step_to_resize(size, next)};
   if (next.size_source != SizeSource::kAnnotation) return steps;
 
-  // A share of the limit would grow with it, and leave the processes less than was meant.
+  // If the limit rises, the size must be set explicitly. A share of the limit would grow with it,
+  // and leave the processes less than was meant.
   const bool keeps_limit = assessment.memory_limit <= state.memory_limit;
   if (next.may_be_larger) {
     steps = {{next.recreation.how +
@@ -55,8 +56,8 @@ std::string keep_resized_limit(Bytes limit, const NextPod& next) {
                      next.recreation.edit);
 }
 
-/// For a lack of memory that no higher limit of this container would cure.
-std::vector<Step> memory_without_a_figure(const ShmState& state, const Assessment& assessment,
+/// The steps for a lack of memory when there is no higher limit to suggest for this container.
+std::vector<Step> steps_without_new_limit(const ShmState& state, const Assessment& assessment,
                                           const NextPod& next) {
   if (!state.history.was_oom_killed) {
     if (assessment.cure != Cure::kMoreMemory) return {};
@@ -144,7 +145,7 @@ std::vector<Step> steps_for_limit(const ShmState& state, const Assessment& asses
     }
   }
   if (assessment.limit_range_max) {
-    // It stands before the limit, unless the limit is itself only a last resort.
+    // This step comes before raising the limit, unless raising the limit is only a last resort.
     steps.insert(
         assessment.cure == Cure::kEmptyVolume ? steps.end() : steps.begin(),
         say(kRaiseLimitRange,
@@ -164,7 +165,7 @@ std::vector<Step> steps_for(const ShmState& state, const Assessment& assessment,
                             const NextPod& next) {
   if (assessment.condition == Condition::kCannotStart) return steps_to_restart(state, next);
   std::vector<Step> steps;
-  // A log that says "no space" is also what old files lead to.
+  // Leftover files can also be the cause of "no space" in a log.
   const bool may_be_leftovers = assessment.condition == Condition::kRanOut && !state.used &&
                                 state.is_memory_volume && state.history.keeps_restarting;
   if (assessment.cure == Cure::kEmptyVolume || may_be_leftovers)
@@ -181,7 +182,7 @@ std::vector<Step> steps_for(const ShmState& state, const Assessment& assessment,
   steps.append_range(steps_for_limit(state, assessment, next));
   if (assessment.cure != Cure::kMoreShm && assessment.cure != Cure::kNothing &&
       !assessment.memory_limit) {
-    steps.append_range(memory_without_a_figure(state, assessment, next));
+    steps.append_range(steps_without_new_limit(state, assessment, next));
   }
   if (assessment.cure == Cure::kEmptyVolume && next.template_limit &&
       next.template_limit < state.memory_limit) {

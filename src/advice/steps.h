@@ -4,18 +4,19 @@
 
 #include "advice/assessment.h"
 
-/// Cures in words, which every tool prints alike.
+/// Puts cures into words, so that every tool prints the same advice.
 namespace shm_injector::advice {
 
-/// What cures an assessed pod. `assess` calls it.
+/// The steps that cure an assessed pod. `assess` calls this.
 std::vector<Step> steps_for(const ShmState& state, const Assessment& assessment,
                             const NextPod& next);
 
-/// What has the webhook patch the namespace's new pods. Its text is empty if nothing is missing.
+/// The step that makes the webhook patch the namespace's new pods. Its text is empty if nothing
+/// needs doing.
 Step step_to_cover(const Coverage& coverage, const std::string& namespace_name,
                    const Kubectl& kubectl);
 
-/// What gives the next pod this size, once the webhook covers it and the bounds allow it.
+/// The step that gives the next pod this size, once the webhook covers it and the bounds allow it.
 Step step_to_resize(Bytes size, const NextPod& next);
 
 Step step_to_ask_doctor(const std::string& namespace_name, const std::string& pod);

@@ -27,7 +27,7 @@ std::string required_variable(const char* name) {
 }
 
 std::optional<std::chrono::seconds> wait_asked_by(const HttpsClient::Reply& reply) {
-  // Some limits, such as that on the rate of Events, name no time.
+  // Some rate limits, such as the one on Events, send no Retry-After.
   constexpr std::chrono::seconds kShortest{1};
   constexpr std::chrono::seconds kLongest = std::chrono::minutes(10);
   const bool is_busy = reply.status == 429 || (reply.status >= 500 && reply.retry_after);
@@ -40,16 +40,16 @@ ApiError error_in(const HttpsClient::Reply& reply, std::string_view call) {
   if (status.contains("message") && status["message"].is_string())
     return {reply.status, status["message"].get<std::string>(), call};
   // Proxies and login plugins answer in plain text or HTML.
-  const bool is_words =
+  const bool is_plain_text =
       !status.is_structured() && !trimmed(reply.body).empty() && !reply.body.starts_with('<');
-  return {reply.status, is_words ? reply.body : reply.reason, call};
+  return {reply.status, is_plain_text ? reply.body : reply.reason, call};
 }
 
 /// Throws unless `body` is an object that passes `is_expected`. Some gateways send errors as a 200.
 JsonView read_reply(JsonParser& parser, const std::string& body, const std::string& path,
                     auto is_expected) {
   const auto object = parser.parse(body);
-  // Not the parser's own error, which quotes the text: that could be a key.
+  // The parser's own error is not used, since it quotes the text, which could be a private key.
   if (!object || !object->is_object()) throw ApiError(0, "the reply is not JSON", path);
   try {
     if (is_expected(*object)) return *object;
@@ -69,7 +69,7 @@ std::string named_object(std::string body, const std::string& path) {
   return body;
 }
 
-/// The header is `299 - "TEXT"`.
+/// The text of a Warning header, which has the form `299 - "TEXT"`.
 std::string warning_in(const std::string& header) {
   std::string text;
   std::istringstream(header.substr(std::min(header.find('"'), header.size()))) >> std::quoted(text);
@@ -120,7 +120,7 @@ HttpsClient::Reply ApiClient::call(std::string_view method, const std::string& p
     if (!reply) throw ApiError(0, reply.error(), name);
     if (reply->status >= 200 && reply->status < 300) return *std::move(reply);
     if (reply->status == 401 && !std::exchange(has_new_token, true)) {
-      // kubectl renews its own token on the same reply.
+      // The token may have rotated, so read it again. kubectl refreshes its own token on a 401.
       client_.set_bearer_token(access_.client_options().bearer_token);
       continue;
     }

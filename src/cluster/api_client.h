@@ -21,21 +21,22 @@ struct ApiAccess {
   int port = 0;
   std::filesystem::path account_folder;  ///< Holds token, ca.crt and namespace.
   std::string namespace_name;
-  std::string proxy_socket;  ///< That of `kubectl proxy`, which takes the place of all the above.
-  std::chrono::seconds timeout{5};  ///< For each call but a watch.
+  /// The socket of `kubectl proxy`. If it is set, it replaces all the fields above.
+  std::string proxy_socket;
+  std::chrono::seconds timeout{5};  ///< Applies to each call except a watch.
 
-  /// From the variables and files that every pod gets. Throws an error that names what is missing.
+  /// Reads the variables and files that every pod gets. Throws an error that names what is missing.
   static ApiAccess in_cluster(const std::filesystem::path& account_folder);
 
   /// How to reach the API server, with the token as it is now.
   [[nodiscard]] HttpsClient::Options client_options() const;
 };
 
-/// Keeps calls from the API server for as long as that asks.
+/// Holds calls back for as long as a busy API server has asked us to wait.
 struct Backoff {
   using Clock = std::chrono::steady_clock;
 
-  Clock::duration patience{};  ///< How much longer they may wait in all, before they fail.
+  Clock::duration patience{};  ///< The total time that calls may still wait before they fail.
   Clock::time_point not_before;
 
   [[nodiscard]] bool is_too_long() const { return not_before > Clock::now() + patience; }
@@ -48,24 +49,25 @@ class Api {
 
   virtual nlohmann::json get(const std::string& path) = 0;
 
-  /// A JSON patch if `body` is an array, and otherwise a merge patch. Never server-side apply,
-  /// whose field ownership breaks Helm 4's upgrades.
+  /// Sends a JSON patch if `body` is an array, and otherwise a merge patch. It never uses
+  /// server-side apply, whose field ownership breaks Helm 4's upgrades.
   virtual void patch(const std::string& path, const nlohmann::json& body) = 0;
 
   /// The API server's time when it last answered a `get`.
   [[nodiscard]] virtual std::optional<std::chrono::sys_seconds> server_time() const = 0;
 };
 
-/// The one client of the API server: one connection, which pages, waits when it is told to, and
-/// takes no error for an answer. The CA rotates, so keep it briefly.
+/// The client for all calls to the API server. It uses one connection, reads lists in pages, waits
+/// when it is told to, and throws on an error, even one sent as a 200. The cluster's CA can rotate,
+/// so do not keep a client for long.
 class ApiClient final : public Api {
  public:
   struct Created {
     std::string object;
-    std::vector<std::string> warnings;  ///< Printable.
+    std::vector<std::string> warnings;  ///< Safe to print.
   };
 
-  /// Without a `backoff`, which must outlive this, a call that is told to wait fails.
+  /// `backoff` must outlive the client. Without one, a call fails if the server asks it to wait.
   explicit ApiClient(const ApiAccess& access, Backoff* backoff = nullptr);
 
   nlohmann::json get(const std::string& path) override;
@@ -76,21 +78,22 @@ class ApiClient final : public Api {
 
   /// The body as it is, which need not be JSON.
   std::string get_text(const std::string& path);
-  /// An object that has a name, or else the list `field`. It is valid while `parser` rests.
+  /// Throws unless the reply has a name or, if `field` is given, an array in that field. The result
+  /// is valid until `parser` is used again.
   JsonView get_object(const std::string& path, JsonParser& parser, std::string_view field = "");
   /// Calls `take` for each object of a list, and holds only one page at a time. Returns the list's
   /// resourceVersion.
   std::string list(const std::string& path, const std::function<void(JsonView)>& take,
                    int page_size = 500);
-  /// `collection` may have a query, such as that for a dry run.
+  /// `collection` is a path. It may have a query, for example to ask for a dry run.
   Created create(const std::string& collection, const nlohmann::json& object);
-  /// As `patch`, and returns the object as it is afterwards.
+  /// Like `patch`, but returns the patched object.
   nlohmann::json patched(const std::string& path, const nlohmann::json& body);
 
-  /// Hands `take` each event of a list for about a minute. `path` has a query.
+  /// Watches a list for about a minute, and calls `take` for each event. `path` must have a query.
   void watch(const std::string& path, const std::function<void(std::string_view event)>& take);
 
-  /// Ends the call that another thread is in.
+  /// Aborts a call that another thread is making.
   void interrupt() { client_.interrupt(); }
 
  private:
@@ -104,7 +107,7 @@ class ApiClient final : public Api {
   std::optional<std::chrono::sys_seconds> server_time_;
 };
 
-/// `text` as one segment of a URL's path, or one value in its query.
+/// Escapes `text` for use as one segment of a URL's path, or as one value in its query.
 std::string url_escape(std::string_view text);
 
 }  // namespace shm_injector::cluster

@@ -27,8 +27,8 @@ ApiError::ApiError(int status, std::string_view cause, std::string_view call)
       cause_(shown_cause(cause)) {}
 
 bool ApiError::is_refusal() const {
-  constexpr std::array kOfTheCaller = {401, 408, 429};
-  return status_ >= 400 && status_ < 500 && !std::ranges::contains(kOfTheCaller, status_) &&
+  constexpr std::array kNotAboutTheObject = {401, 408, 429};
+  return status_ >= 400 && status_ < 500 && !std::ranges::contains(kNotAboutTheObject, status_) &&
          permission().empty();
 }
 
@@ -38,8 +38,8 @@ bool ApiError::is_failure_of_webhook(std::string_view name) const {
                       cause_);
 }
 
-/// The reply has no field for it, so this reads the one sentence that every authorizer's refusal
-/// has.
+/// The reply has no field for the permission, so this parses the sentence that Kubernetes puts in
+/// every authorizer's refusal.
 std::string ApiError::permission() const {
   constexpr std::string_view kSentence =
       "* is forbidden: User '*' cannot * resource '*' in API group '*'*";

@@ -7,8 +7,8 @@
 #include "cluster/api_client.h"
 #include "shm_injector/workload.h"
 
-/// The two objects that hold our certificates. Reading gives nothing if the object does not exist.
-/// Writing fails with a conflict if the object changed since it was read.
+/// The two objects that hold our certificates. A read returns nullopt if the object does not exist.
+/// A write fails with a conflict if the object has changed since it was read.
 namespace shm_injector::cluster {
 
 struct Secret {
@@ -30,12 +30,12 @@ std::string registrations_path();
 std::optional<Secret> read_secret(Api& api, const std::string& namespace_name,
                                   const std::string& name);
 
-/// Sets these keys, and removes those whose value is empty. Others stay.
+/// Sets the keys in `data`, and removes any of them whose value is empty. Other keys are kept.
 void write_secret(Api& api, const Secret& secret, const StringMap& data);
 
 std::optional<RegisteredBundles> read_registration(Api& api, const std::string& name);
 
-/// Writes caBundle alone: AKS, for one, fights a client that writes other fields back.
+/// Writes only caBundle, since AKS, for example, reverts a client's writes to other fields.
 void write_ca_bundle(Api& api, const RegisteredBundles& registration, const std::string& bundle);
 
 }  // namespace shm_injector::cluster

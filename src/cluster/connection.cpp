@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::chrono::seconds kPatienceOfTools{20};
 
-/// Only its owner can enter it.
+/// A temporary folder that only its owner can enter.
 struct PrivateFolder {
   std::string path = std::filesystem::temp_directory_path() / "shm-injector-XXXXXX";
 
@@ -47,7 +47,8 @@ Connection::Connection(Kubectl kubectl) : kubectl_(std::move(kubectl)) {
   const PrivateFolder folder;
   const auto socket = folder.path + "/api";
   proxy_ = kubectl_.start_proxy(socket);
-  // The descriptor outlasts the folder, so nobody else can connect, and no signal leaves litter.
+  // The folder is removed on return, and only this descriptor still reaches the socket. So nobody
+  // else can connect, and no files are left behind if a signal kills us.
   socket_ = Descriptor(open(socket.c_str(), O_PATH | O_CLOEXEC));
   access_ = {.proxy_socket = std::format("/proc/self/fd/{}", socket_.get()),
              .timeout = kubectl_.deadline()};

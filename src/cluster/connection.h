@@ -27,31 +27,31 @@ struct Collection {
 };
 
 struct Scope {
-  std::string namespace_name;  ///< Empty for kubectl's current one.
+  std::string namespace_name;  ///< Empty for kubectl's current namespace.
   bool all_namespaces = false;
 };
 
-/// A tool's way into a cluster: our own client, through `kubectl proxy` on a socket that has no
-/// name, so that no other process can open it and use the user's credentials.
+/// A tool's connection to a cluster. Our own client talks through `kubectl proxy`, on a socket
+/// whose file is removed so that no other process can open it and use the user's credentials.
 class Connection {
  public:
   using Take = std::function<void(JsonView)>;
 
   explicit Connection(Kubectl kubectl);
-  /// From within a pod, which has no kubectl.
+  /// Connects from within a pod, which has no kubectl.
   explicit Connection(ApiAccess access);
 
   [[nodiscard]] const Kubectl& kubectl() const { return kubectl_; }
-  /// For a client of another thread.
+  /// Lets another thread make a client of its own.
   [[nodiscard]] const ApiAccess& access() const { return access_; }
   ApiClient& api() { return *api_; }
 
-  /// Empty for all.
+  /// The namespace that `scope` names, or empty for all namespaces.
   [[nodiscard]] std::string namespace_of(const Scope& scope) const;
 
   /// Throws ApiError. An object that `take` cannot read is added to `unread`.
   void list(const Collection& collection, const Take& take, std::vector<Unread>& unread);
-  /// The same, but a failed call is added to `unread` too, and gives false.
+  /// Like `list`, but a failed call is also added to `unread`, and the result is then false.
   bool try_list(const Collection& collection, const Take& take, std::vector<Unread>& unread);
 
  private:

@@ -35,10 +35,10 @@ DryRuns::Answer DryRuns::send(Collection collection, nlohmann::json object) {
   --left_;
   next_call_ = std::max(next_call_ + kTimeForEachDryRun, Clock::now() - kLargestBurst);
   std::this_thread::sleep_until(next_call_);
-  // Kubernetes generates no name with a vowel, so this one is free.
+  // Kubernetes generates no suffix with a vowel, so no generated name can clash with this one.
   const auto name = object["metadata"]["generateName"].get<std::string>() + "trial";
   object["metadata"]["name"] = name;
-  // A controller takes out the fields of its own that stand in a pod spec.
+  // A template may have fields that only its controller knows and removes, so ignore those.
   collection.query = "dryRun=All&fieldValidation=Ignore";
   const auto start = Clock::now();
   Answer answer;

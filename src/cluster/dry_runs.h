@@ -10,11 +10,10 @@
 
 namespace shm_injector::cluster {
 
-/// Creates objects as server-side dry runs, at a bounded rate, up to a number and for a limited
-/// time.
+/// Creates objects as server-side dry runs, with limits on their rate, number and total time.
 class DryRuns {
  public:
-  /// An error's cause is the same for two objects that are refused alike.
+  /// A refusal's cause omits the object's name, so the same refusal of two objects reads the same.
   using Answer = std::expected<ApiClient::Created, ApiError>;
 
   explicit DryRuns(ApiClient& api, std::size_t most = SIZE_MAX) : api_(api), left_(most) {}

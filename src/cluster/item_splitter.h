@@ -17,16 +17,17 @@ class ItemSplitter {
  public:
   struct Piece {
     std::string text;
-    std::size_t line = 1;  ///< Where it starts.
+    std::size_t line = 1;  ///< The line on which the piece starts.
     bool is_item = false;
   };
 
-  /// `take` gets each object in a document's list `list_key`, or in a document that is an array,
-  /// and then the document with each of those objects emptied. Errors are std::runtime_error.
+  /// `take` is called for each object in a document's list `list_key`, or in a document that is an
+  /// array. It is then called for the document, with `{}` in place of each of those objects. Errors
+  /// are thrown as std::runtime_error.
   ItemSplitter(std::string_view list_key, Bytes max_piece, std::function<void(const Piece&)> take)
       : list_key_(list_key), max_piece_(max_piece), take_(std::move(take)) {}
 
-  /// Takes the next bytes, cut anywhere.
+  /// Takes the next bytes. The input may be split at any point.
   void feed(std::string_view bytes);
 
   /// Throws if a document is still open.

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kMaxOutputMebibytes = 16;
 
-/// With "=", so that no value can be taken for a flag.
+/// Each flag is joined to its value with "=", so that no value can be taken for a flag.
 std::vector<std::string> connection_flags(const Kubectl& kubectl) {
   std::vector<std::string> flags;
   if (!kubectl.kubeconfig.empty()) flags.push_back("--kubeconfig=" + kubectl.kubeconfig);
@@ -34,7 +34,7 @@ auto with_command(const Kubectl& kubectl, const std::vector<std::string>& argume
   throw std::runtime_error("kubectl is not on PATH, and is needed to reach a cluster");
 }
 
-/// The error is printable.
+/// Returns kubectl's output, or an error that is safe to print.
 std::expected<std::string, std::string> run_kubectl(const Kubectl& kubectl,
                                                     const std::vector<std::string>& arguments,
                                                     std::optional<std::string_view> input = {}) {
@@ -63,7 +63,7 @@ std::expected<std::string, Kubectl::ExecFailure> Kubectl::exec(
                                         "--container=" + container, "--"};
   arguments.append_range(program);
   return run_kubectl(*this, arguments).transform_error([&](const std::string& cause) {
-    // As runc and crun word it.
+    // These are the messages of runc and crun for a missing program.
     const std::vector missing = {
         std::format("*exec: '{}': executable file not found*", program.front()),
         std::format("*executable file `{}` not found*", program.front())};
@@ -83,8 +83,8 @@ std::string Kubectl::current_namespace() const {
 }
 
 std::unique_ptr<BackgroundProcess> Kubectl::start_proxy(const std::string& socket) const {
-  // The filter guards a TCP port against browsers. Gateways such as Rancher's need the server's
-  // path.
+  // The filter only guards a TCP port against browsers, so a Unix socket does not need it. Gateways
+  // such as Rancher's need the path in the server's URL.
   const std::vector<std::string> arguments = {"proxy", "--unix-socket=" + socket,
                                               "--disable-filter", "--append-server-path"};
   return with_command(*this, arguments, [&](const auto& command) {

@@ -14,7 +14,7 @@
 namespace shm_injector::cluster {
 namespace {
 
-/// A parser keeps a dozen times its largest input, so all readers share one.
+/// A parser holds on to about twelve times the size of its largest input, so all readers share one.
 void with_parsed(std::string_view text, const std::function<void(JsonView)>& read) {
   static std::mutex mutex;
   static JsonParser parser;
@@ -35,12 +35,13 @@ std::string checked_name(JsonView value) {
   return std::string(name);
 }
 
-/// The summary gives no limit, but what is left under it. With no limit it leaves that out.
+/// The memory limit of a container or pod, or the memory of a node. The summary gives only what is
+/// used and what is left, and omits what is left if there is no limit.
 std::optional<Bytes> memory_of(JsonView holder) {
   const Bytes left = bytes_in(holder["memory"]["availableBytes"]).value_or(-1);
   const Bytes taken = bytes_in(holder["memory"]["workingSetBytes"]).value_or(-1);
   if (left < 0 || taken < 0 || left > std::numeric_limits<Bytes>::max() - taken) return {};
-  // A young pod has taken nothing yet, but a figure that is all zeros is none.
+  // A new pod may have used nothing yet, but two zeros mean that there is no figure.
   return left + taken > 0 ? std::optional(left + taken) : std::nullopt;
 }
 
@@ -58,8 +59,9 @@ Bytes files_charged_to(JsonView holder) {
   return std::max(bytes_in(holder["memory"]["workingSetBytes"]).value_or(0), resident) - resident;
 }
 
-/// The pod stays charged for the files of a container that has ended.
-void note_runs(JsonView pod, VolumeFigure& figure) {
+/// Looks for restarts, and for files left by earlier runs. Such files stay charged to the pod, but
+/// not to any running container.
+void note_earlier_runs(JsonView pod, VolumeFigure& figure) {
   constexpr std::chrono::seconds kFirstBackOff{10};
   const Bytes used = figure.usage.used;
   Bytes unclaimed = std::max(files_charged_to(pod), used);
@@ -125,7 +127,7 @@ void SummaryReader::read_pod(JsonView pod) {
                         .pod_started = time_in(pod["startTime"]),
                         .memory_limit = largest_limit_in(pod),
                         .is_on_disk = volume["pvcRef"].present()});
-    note_runs(pod, figures_.back());
+    note_earlier_runs(pod, figures_.back());
   });
 }
 

@@ -16,29 +16,29 @@ namespace shm_injector::cluster {
 
 inline constexpr std::string_view kSummaryPath = "/stats/summary";
 
-/// What a kubelet says of one volume. The names hold only characters that Kubernetes allows in
-/// one, so they need no escaping in a path, a label or a log.
+/// What a kubelet reports about one volume. The names hold only characters that Kubernetes allows
+/// in names, so they need no escaping in a path, a label or a log.
 struct VolumeFigure {
   std::string namespace_name;
   std::string pod;
   std::string uid;
   std::string volume;
-  /// From the free space. The kubelet's own `usedBytes` misses unlinked files, such as PyTorch's.
+  /// Worked out from the free space, since `usedBytes` misses unlinked files, such as PyTorch's.
   Usage usage;
   std::optional<std::chrono::sys_seconds> measured;
   std::optional<std::chrono::sys_seconds> pod_started;
-  /// The largest memory limit of a container, unless the pod as a whole has no limit.
+  /// The largest memory limit of any container. It is unset if the pod as a whole has no limit.
   std::optional<Bytes> memory_limit;
   std::optional<Bytes> node_memory;
-  /// The summary does not name a medium. This is set for a claim, and for a file system that has
-  /// the capacity of one of the node's disks, or more than the node has memory.
+  /// The summary does not name a volume's medium. This is set for a PersistentVolumeClaim, and for
+  /// a volume whose capacity equals that of one of the node's disks or exceeds the node's memory.
   bool is_on_disk = false;
-  /// The most that the processes of one container hold, without any files.
+  /// The largest resident memory of any one container, which does not count files.
   std::optional<Bytes> process_memory;
   /// The part of the usage that no running container is charged for, as an earlier run wrote it.
   Bytes left_over = 0;
-  /// Whether a container began a short while ago, and well after its pod. The summary counts no
-  /// restarts, and this is how a loop looks in it.
+  /// Whether a container started recently, and well after its pod did. The summary has no restart
+  /// count, so this is its only sign of a crash loop.
   bool seems_to_restart = false;
 };
 
@@ -47,7 +47,7 @@ struct VolumeFigure {
 class SummaryReader {
  public:
   static constexpr std::size_t kMaxBytes = 64 * kMi;
-  /// For the part about one pod, or about the node. An ordinary one takes 4 KiB.
+  /// The limit for the part about one pod, or about the node. An ordinary part takes 4 KiB.
   static constexpr std::size_t kMaxPartBytes = 256 * kKi;
   static constexpr std::size_t kMaxVolumes = 2000;
 
@@ -56,7 +56,7 @@ class SummaryReader {
   SummaryReader(const SummaryReader&) = delete;
   SummaryReader& operator=(const SummaryReader&) = delete;
 
-  /// Takes the next bytes, cut anywhere.
+  /// Takes the next bytes. The input may be split at any point.
   void feed(std::string_view bytes);
 
   /// Leaves out a volume whose figures are missing or impossible.

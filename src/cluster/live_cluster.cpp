@@ -50,7 +50,7 @@ Snapshot read_cluster(Connection& connection, const std::string& namespace_name,
   Snapshot snapshot;
   connection.list(pods_in(namespace_name, "status.phase!=Succeeded"), add_to(snapshot, "Pod"),
                   snapshot.unread);
-  // A namespace that does not exist has no pods, which must not pass for a clean audit.
+  // A namespace that does not exist lists no pods, and that must not look like a clean audit.
   const bool has_pods = !snapshot.pods.empty() || !snapshot.failed_pods.empty();
   (with_release ? read_installation : read_namespaces_and_limits)(
       connection, namespace_name, has_pods ? IfMissing::kGoOn : IfMissing::kThrow, snapshot);

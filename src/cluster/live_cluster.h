@@ -14,10 +14,12 @@ Collection pods_in(const std::string& namespace_name, std::string_view fields,
                    std::string_view labels = "");
 Collection collection_of(const TemplateHolder& holder, const std::string& namespace_name);
 
-/// All that an audit needs, and a preview needs no release. Throws if it cannot list the pods.
+/// Reads all that an audit needs. A preview does not need the installed release, and passes false
+/// for `with_release`. Throws if it cannot list the pods.
 Snapshot read_cluster(Connection& connection, const std::string& namespace_name, bool with_release);
 
-/// A namespace in which a pod was seen a moment ago may be gone by now, and that is no error.
+/// What to do if the namespace does not exist. It is no error if a pod was just seen in it, since
+/// the namespace may have been deleted in between.
 enum class IfMissing : std::uint8_t { kGoOn, kThrow };
 
 /// Adds the webhook, and the namespace with its LimitRanges.
@@ -27,10 +29,10 @@ void read_installation(Connection& connection, const std::string& namespace_name
 /// Adds the webhook's Deployments and pods.
 void read_carriers(Connection& connection, const std::string& namespace_name, Snapshot& snapshot);
 
-/// Only a pod that `mps::could_serve` needs them.
+/// Adds the nodes that share their GPUs by MPS. They matter only to a pod that `mps::could_serve`.
 void read_mps_nodes(Connection& connection, Snapshot& snapshot);
 
-/// Adds the owner of one pod, if that is of a kind with a pod template.
+/// Adds the owner of one pod, if the owner's kind has a pod template.
 void read_owner(Connection& connection, const Pod& pod, Snapshot& snapshot);
 
 }  // namespace shm_injector::cluster

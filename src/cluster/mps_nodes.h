@@ -10,10 +10,11 @@
 /// Finds the nodes that share their GPUs by MPS.
 namespace shm_injector::cluster {
 
-/// The queries that list them, each node at exactly one. Both lists are empty in most clusters.
+/// Two queries that together list each MPS node exactly once. In most clusters both lists are
+/// empty.
 std::array<std::string, 2> mps_node_queries();
 
-/// Nothing if it is another kind of node.
+/// Returns nullopt for a node that does not use MPS.
 std::optional<mps::Node> read_mps_node(JsonView object);
 
 }  // namespace shm_injector::cluster

@@ -27,7 +27,7 @@ LabelSelector read_label_selector(JsonView source) {
   return selector;
 }
 
-/// As the chart names them.
+/// The name that the chart gives to the webhook entry for Pods at this level.
 std::string pod_entry_name(Level level) {
   return std::format("{}pods.shm-injector.io",
                      level == Level::kTrue ? "" : std::string(level_name(level)) + '.');
@@ -82,7 +82,7 @@ bool has_key(JsonView metadata, std::string_view key) {
 
 std::string name_in(JsonView value) {
   auto name = printable(value.scalar_text(), kMaxNameBytes);
-  // No valid name starts so, and a command that we suggest would take it for a flag.
+  // No valid name starts with "-", and a command that we suggest would take it for a flag.
   return name.starts_with('-') ? name.replace(0, 1, "\\x2d") : name;
 }
 
@@ -160,7 +160,7 @@ void read_template_holder(const TemplateHolder& type, JsonView object, Snapshot&
   const Owner holder{std::string(type.kind), name_in(metadata["name"]), std::string(type.group)};
   if (type.kind != "CronJob")
     snapshot.rollouts[{namespace_in(metadata), holder}] = read_rollout(object);
-  // An operator or a CronJob made it, and nobody can move a key there.
+  // An operator or a CronJob made this object, so the user cannot move a key within it.
   if (metadata["ownerReferences"].present()) return;
   const auto job = type.kind == "CronJob" ? object["spec"]["jobTemplate"] : object;
   for (const auto key : {keys::kWorkload, keys::kSize, keys::kInject}) {

@@ -39,7 +39,8 @@ Owner find_owner(JsonView metadata) {
 void read_later_writes(JsonView metadata, Pod& pod) {
   metadata["managedFields"].for_each_item([&](JsonView entry) {
     pod.was_resized |= entry["subresource"].string() == "resize";
-    // The creator's entry can be stamped a second after the pod, and it owns the containers.
+    // Times cannot show a later write, since the creator's entry can be stamped a second after the
+    // pod. But that entry owns the spec, so an entry with labels and no spec is a later one.
     const auto fields = entry["fieldsV1"];
     pod.was_relabelled |= fields["f:metadata"]["f:labels"].present() && !fields["f:spec"].present();
   });

@@ -9,12 +9,13 @@
 namespace shm_injector::cluster {
 namespace {
 
-/// Whether the runtime's own process died while it set the container up. What it then says depends
-/// on the step that it had reached.
+/// Whether the runtime's own process ran out of memory while it set the container up. The message
+/// depends on the step that it had reached.
 bool start_ran_out_of_memory(JsonView state) {
   constexpr std::array<std::string_view, 3> kReasons = {"StartError", "RunContainerError",
                                                         "CreateContainerError"};
-  // Each is a whole link in Go's chain of errors, so that no path or argument can pass for one.
+  // Go joins nested errors with ":". Each pattern must match a whole part, so that a path or an
+  // argument in the message cannot match by chance.
   static const std::vector<std::string> causes = {"*init was OOM-killed*",
                                                   "* (possibly OOM-killed)",
                                                   "unable to set memory limit to *",
@@ -30,8 +31,8 @@ bool start_ran_out_of_memory(JsonView state) {
   });
 }
 
-/// On cgroup v1, a container whose child was killed may end with the status of SIGKILL and no such
-/// reason. That counts if the kubelet had no cause to send the signal itself.
+/// On cgroup v1, a container whose child was OOM-killed may exit with 137 (SIGKILL) but without the
+/// reason OOMKilled. That counts as an OOM kill if the kubelet had no cause to send the signal.
 bool seems_an_oom_kill(JsonView end, JsonView pod, std::string_view name) {
   if (glob_matches("*init was OOM-killed*", end["message"].string())) return true;
   if (end["reason"].string() != "Error" || end["exitCode"].scalar_text() != "137" ||
@@ -52,8 +53,8 @@ bool has_settled(JsonView state) {
   return start && std::chrono::system_clock::now() - *start >= kTimeToSettle;
 }
 
-/// A loop is also caught while the container runs, between two of its deaths.
-bool is_between_deaths(JsonView status) {
+/// Detects a crash loop even while the container is running, between two crashes.
+bool is_between_crashes(JsonView status) {
   const auto last = status["lastState"]["terminated"];
   const auto last_start = time_in(last["startedAt"]);
   const auto last_end = time_in(last["finishedAt"]);
@@ -73,7 +74,7 @@ Health read_health(JsonView pod) {
     crashed |= exited_badly(status["state"]) ||
                status["state"]["waiting"]["reason"].string() == "CrashLoopBackOff";
   });
-  // The kubelet gives a reason of its own where it ended the pod, as in an eviction.
+  // The pod's status has a reason if the kubelet itself ended the pod, as in an eviction.
   if (!crashed || pod["status"]["reason"].present()) return Health::kFine;
   if (pod["status"]["phase"].string() == "Failed") return Health::kFailed;
   return pod["spec"]["restartPolicy"].string() == "Never" ? Health::kFine : Health::kCrashLooping;
@@ -88,7 +89,7 @@ History read_history(JsonView pod, JsonView status) {
   History history{.has_restarted = before.present()};
   for (const auto end : {last, before}) {
     const bool is_named = end["reason"].string() == "OOMKilled";
-    // A guess is not worth making about a container that has run well since.
+    // An OOM kill is not guessed at for a container that has run well since.
     history.was_oom_killed |=
         is_named || (!is_settled && seems_an_oom_kill(end, pod, status["name"].string()));
     if (is_named && history.killed_at.empty()) history.killed_at = name_in(end["finishedAt"]);
@@ -96,7 +97,7 @@ History read_history(JsonView pod, JsonView status) {
   }
   if (!history.has_restarted) return history;
   history.keeps_restarting =
-      last["exitCode"].scalar_text() != "0" && (!is_running || is_between_deaths(status));
+      last["exitCode"].scalar_text() != "0" && (!is_running || is_between_crashes(status));
   history.starved_at_start =
       !is_running && (start_ran_out_of_memory(last) || start_ran_out_of_memory(state["waiting"]));
   return history;

@@ -23,8 +23,8 @@ Registration default_registration() {
   return registration;
 }
 
-/// The configuration in force is that of the ready pods. During a stuck rollout, the Deployment has
-/// one that no replica uses.
+/// The configuration in force is the one on the ready pods. During a stuck rollout, the Deployment
+/// has a configuration that no ready replica uses.
 std::optional<Policy> policy_of(const Registration& registration, Snapshot& snapshot) {
   const auto say = [&](std::string_view problem) {
     snapshot.caveats.push_back(std::format("Webhook {}: {}.", registration.name, problem));

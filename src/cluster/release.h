@@ -11,7 +11,7 @@
 
 namespace shm_injector::cluster {
 
-/// What an audit judges by.
+/// Where the rules that a tool judges by come from.
 enum class RulesSource : std::uint8_t {
   kInstalled,     ///< The release in the cluster.
   kAssumed,       ///< The chart's defaults, since the release could not be looked for.
@@ -26,7 +26,8 @@ struct Release {
   RulesSource rules_source = RulesSource::kAssumed;
   Registration registration;
   Policy policy;
-  bool policy_is_known = false;  ///< False where the defaults stand in for one that was not read.
+  /// False if the configuration was not read, so `policy` holds the defaults.
+  bool policy_is_known = false;
 
   /// The entry that selects a namespace with these labels, or null.
   [[nodiscard]] const WebhookEntry* entry_for(const StringMap& namespace_labels) const;
@@ -38,8 +39,8 @@ struct Release {
 std::vector<const ConfigCarrier*> carriers_of(const Registration& registration,
                                               const Snapshot& snapshot);
 
-/// The releases to judge by: at least one, and all with the same basis. `preview` is the user's own
-/// configuration. Notes in the snapshot each doubt about a release's settings.
+/// The releases to judge by. There is at least one, and all have the same `rules_source`. `preview`
+/// is the user's own configuration. Any doubt about a release's settings is noted in the snapshot.
 std::vector<Release> find_releases(Snapshot& snapshot, const std::optional<Policy>& preview);
 
 }  // namespace shm_injector::cluster

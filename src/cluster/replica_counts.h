@@ -11,12 +11,12 @@ namespace shm_injector::cluster {
 struct ReplicaCounts {
   bool is_current = false;  ///< The controller has seen the latest spec.
   int old = 0;
-  int available = 0;  ///< Whether old or new.
+  int available = 0;  ///< Counts both old and new pods.
 
   [[nodiscard]] bool only_new_ones_serve() const { return is_current && old == 0 && available > 0; }
 };
 
-/// For a Deployment in the pod's own namespace. The error says why it could not be read.
+/// Reads a Deployment in our own pod's namespace. The error says why it could not be read.
 std::expected<ReplicaCounts, std::string> read_replica_counts(const ApiAccess& access,
                                                               const std::string& deployment);
 

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t kSniffedBytes = 256;
 constexpr std::size_t kMaxHeldMebibytes = 256;
-constexpr Bytes kMaxObject = 16 * kMi;  // Kubernetes stores none of more than 3 MiB.
+constexpr Bytes kMaxObject = 16 * kMi;  // Kubernetes stores no object larger than 3 MiB.
 constexpr std::string_view kHowToSave = "save one with: kubectl get pods,namespaces -A -o json";
 
 /// YAML's flow style opens with a bracket too, but seldom quotes its first key.

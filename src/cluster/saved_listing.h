@@ -16,12 +16,12 @@ namespace shm_injector::cluster {
 /// arrives, and anything else once it is whole. Errors are std::runtime_error, with the line.
 class ListingReader {
  public:
-  /// With a namespace, it keeps only the pods and the keys of that one.
+  /// If a namespace is given, only that namespace, its pods and its misplaced keys are kept.
   explicit ListingReader(std::string only_namespace = "");
   ListingReader(const ListingReader&) = delete;
   ListingReader& operator=(const ListingReader&) = delete;
 
-  /// Takes the next bytes, cut anywhere.
+  /// Takes the next bytes. The input may be split at any point.
   void feed(std::string_view bytes);
 
   Snapshot finish() &&;
@@ -42,7 +42,7 @@ class ListingReader {
   JsonParser parser_;
   Snapshot snapshot_;
   bool has_pod_ = false;
-  std::size_t bare_pods_ = 0;  ///< Those that a filter has robbed of their spec.
+  std::size_t bare_pods_ = 0;  ///< Pods with no containers, as when a filter removed their spec.
   bool has_list_ = false;
   std::string other_kind_;
 };

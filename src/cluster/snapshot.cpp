@@ -50,7 +50,7 @@ const Rollout* Snapshot::rollout_of(const Pod& pod) const {
 void Snapshot::place(Pod& pod) const {
   Workload& workload = pod.workload;
   workload.mps_node = mps_nodes.find_for(workload);
-  // The scheduler wrote that name, and the next pod comes without it.
+  // The scheduler set the node name, so the next pod will be created without it.
   auto node_name = std::exchange(workload.placement.node_name, "");
   pod.next_mps_node = mps_nodes.find_for(workload);
   workload.placement.node_name = std::move(node_name);

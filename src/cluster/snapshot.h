@@ -22,8 +22,8 @@
 
 namespace shm_injector::cluster {
 
-// Names are printable. Times are as the API server writes them, which sorts as text; one that is
-// not known is empty.
+// In this file, names are safe to print. Times are strings in the API server's format, which sorts
+// as text. An unknown time is empty.
 
 /// What a person edits or restarts to change a pod: a Deployment, not its ReplicaSet.
 struct Owner {
@@ -40,7 +40,7 @@ enum class Health : std::uint8_t { kFine, kCrashLooping, kFailed };
 struct History {
   bool has_restarted = false;
   bool keeps_restarting = false;
-  // Each of these tells of its last two runs.
+  // The fields below cover the container's last two runs.
   bool was_oom_killed = false;
   bool got_sigbus = false;
   std::string killed_at;          ///< When it was OOM-killed, if the status names that reason.
@@ -58,39 +58,40 @@ struct Pod {
   std::vector<std::string> sidecars;  ///< The init containers that keep running.
   Workload workload;
   Health health = Health::kFine;
-  bool was_resized = false;     ///< In place, after it was admitted.
-  bool was_relabelled = false;  ///< After it was admitted.
+  bool was_resized = false;     ///< It was resized in place after admission.
+  bool was_relabelled = false;  ///< Its labels were written to after admission.
   std::vector<std::string>
       limited_by_range;  ///< The containers whose memory limit a LimitRange set.
-  /// An MPS node where its successor could land, which the webhook would therefore leave alone.
+  /// An MPS node on which the next pod could land, in which case the webhook leaves that pod alone.
   std::string next_mps_node;
-  // By the container's name, and only for those of which there is something to tell.
+  // Both maps are keyed by container name, and omit containers with nothing to report.
   std::map<std::string, History, std::less<>> histories;
   std::map<std::string, StatedNeed, std::less<>> stated_needs;
 
   [[nodiscard]] History history_of(std::string_view container) const;
 };
 
-/// What a LimitRange allows of memory limits.
+/// The bounds and the default that a LimitRange sets for memory limits.
 struct LimitRange {
   std::string name;
   std::optional<Bytes> container_max;
   std::optional<Bytes> pod_max;
-  bool bounds_ratio = false;  ///< That of a limit to its request.
+  bool bounds_ratio = false;  ///< Whether it bounds the ratio of limit to request.
   std::optional<Bytes> default_limit;
 };
 
 using LimitRanges = std::map<std::string, std::vector<LimitRange>, std::less<>>;  ///< By namespace.
 
-/// A time by which a label was set: the last write of whoever manages it.
+/// The latest time at which a label can have been set, which is the last write by its field
+/// manager.
 struct LabelTime {
   std::string latest;
-  bool is_exact = false;  ///< That manager has nothing else here, so the write was of this label.
+  bool is_exact = false;  ///< The manager owns no other field, so that write set this label.
 };
 
 struct Namespace {
   StringMap labels;
-  StringMap annotations;  ///< Only those that look like ours.
+  StringMap annotations;  ///< Only the annotations whose key starts with "shm".
   std::map<std::string, LabelTime, std::less<>> labelled_by;
 };
 
@@ -108,14 +109,17 @@ inline constexpr std::array<TemplateHolder, 5> kTemplateHolders = {
      {"Job", "batch", "jobs"},
      {"CronJob", "batch", "cronjobs"}}};
 
-/// What a Deployment or the like would make of a restart or a patch.
+/// How a Deployment or a similar owner would respond to a restart or a patch.
 struct Rollout {
-  std::string obstacle;  ///< Why it would not replace all its pods for good, in words. Or empty.
-  /// The containers of its template, each with its memory limit. Its pods may have more.
+  /// Why a rollout might not replace all the pods, or might be undone. It is empty if nothing is
+  /// wrong.
+  std::string obstacle;
+  /// The containers in the template, with their memory limits. The pods may have more containers.
   std::map<std::string, std::optional<Bytes>, std::less<>> containers;
 };
 
-/// One of our keys on a Deployment or the like, which its pod template lacks.
+/// One of our labels or annotations that is on a Deployment or the like, but not on its pod
+/// template.
 struct StrandedKey {
   std::string namespace_name;
   Owner holder;
@@ -143,7 +147,7 @@ struct Registration {
 /// A Pod or Deployment of the webhook, which carries its configuration.
 struct ConfigCarrier {
   std::string namespace_name;
-  std::string account;  ///< The chart gives it the name of its Service.
+  std::string account;  ///< The service account, which the chart names the same as the Service.
   std::string created;
   bool is_pod = false;
   bool is_ready = false;
@@ -152,34 +156,37 @@ struct ConfigCarrier {
 
 /// All that an audit knows of a cluster.
 struct Snapshot {
-  std::vector<Pod> pods;         ///< Without those that have finished or are being deleted.
-  std::vector<Pod> failed_pods;  ///< Those that failed with no mount at /dev/shm, or of memory.
+  std::vector<Pod> pods;  ///< Omits pods that have finished or are being deleted.
+  /// The failed pods in which a container had no mount at /dev/shm, or was OOM-killed.
+  std::vector<Pod> failed_pods;
   std::vector<StrandedKey> stranded_keys;
   std::map<std::pair<std::string, Owner>, Rollout> rollouts;  ///< By namespace and owner.
   std::map<std::string, Namespace, std::less<>> namespaces;
   LimitRanges limit_ranges;
-  /// Unset if they could not be looked for, and empty if the webhook is not installed.
+  /// Our webhook configurations. It is unset if they could not be listed, and empty if the webhook
+  /// is not installed.
   std::optional<std::vector<Registration>> registrations;
   std::vector<ConfigCarrier> carriers;
-  bool has_all_carriers = false;  ///< So a replica that is not among them does not exist.
+  bool has_all_carriers = false;  ///< If true, a replica that is not in `carriers` does not exist.
   mps::Nodes mps_nodes;
   bool has_asked_for_nodes = false;
   std::vector<Unread> unread;
-  std::vector<std::string> caveats;  ///< Sentences on what was read, and may be out of date.
+  /// Sentences that qualify what was read, such as that it may be out of date.
+  std::vector<std::string> caveats;
 
-  /// Null if it was not read.
+  /// Null if the pod's namespace was not read.
   [[nodiscard]] const Namespace* namespace_of(const Pod& pod) const;
-  /// That of the pod's owner, or null if the owner was not read.
+  /// The rollout of the pod's owner, or null if the owner was not read.
   [[nodiscard]] const Rollout* rollout_of(const Pod& pod) const;
 
-  /// Notes in the pod what `mps_nodes` mean for it.
+  /// Records in the pod the MPS node, if any, that it or its replacement could run on.
   void place(Pod& pod) const;
 
-  /// Takes in an object of this kind, and ignores a kind that does not matter here. Throws
-  /// ShapeError, with the object's name, if it cannot be read.
+  /// Adds an object of this kind, or ignores it if the kind does not matter here. Throws
+  /// ShapeError, with the object's name, if the object cannot be read.
   void add(std::string_view kind, JsonView object);
 
-  /// Takes in only the configuration that a Pod or Deployment carries.
+  /// Adds only the webhook's configuration that a Pod or Deployment carries.
   void add_carrier(std::string_view kind, JsonView object);
 };
 

@@ -9,9 +9,9 @@ namespace shm_injector::cluster {
 namespace {
 
 struct SizeOption {
-  std::string_view name;    ///< As its program's manual writes it. "-" and "_" are read alike.
-  std::string_view unit;    ///< The suffix of a quantity, for a number that has none.
-  std::string_view unless;  ///< A word that sends the data elsewhere.
+  std::string_view name;    ///< Spelt as in its program's manual. "-" and "_" match each other.
+  std::string_view unit;    ///< The unit of the option's value, as the suffix of a quantity.
+  std::string_view unless;  ///< If the command has this word, the data does not go to /dev/shm.
 };
 
 constexpr auto kSizeOptions = std::to_array<SizeOption>({
@@ -22,7 +22,8 @@ constexpr auto kSizeOptions = std::to_array<SizeOption>({
     {"--object-store-memory", "", "plasma-directory"},
 });
 
-/// One text, since the options may stand in a script for `sh -c`, or in JSON within an argument.
+/// Joins the command and arguments into one string, since an option may be inside a shell script,
+/// or in JSON within an argument.
 std::string command_line_of(JsonView container) {
   std::string line;
   for (const char* field : {"command", "args"}) {
@@ -44,7 +45,7 @@ std::optional<Bytes> read_value(std::string_view rest, std::string_view unit) {
   const auto start = rest.find_first_not_of(" \t\r\n\\\"'=:");
   if (start == 0 || start == std::string_view::npos) return std::nullopt;
   std::string number(rest.substr(start, rest.find_first_of(" \t\r\n\\\"',;&|)}", start) - start));
-  std::erase(number, '-');  // An underscore between digits, as Python allows.
+  std::erase(number, '-');  // Python allows "_" between digits, and `with_dashes` made it "-".
   if (number.empty() || std::isdigit(static_cast<unsigned char>(rest[start])) == 0)
     return std::nullopt;
   return parse_quantity(number.append(unit));

@@ -14,7 +14,7 @@ struct StatedNeed {
   std::string_view option;
 };
 
-/// The largest that the container states. A value that is not a plain number is passed over.
+/// The largest need that the container states. A value that is not a plain number is ignored.
 std::optional<StatedNeed> read_stated_need(JsonView container);
 
 }  // namespace shm_injector::cluster

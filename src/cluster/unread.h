@@ -7,11 +7,11 @@
 
 namespace shm_injector::cluster {
 
-/// Something that a tool should have seen and could not. It ends up as a finding. All is printable.
+/// Something that a tool needed and could not read. It becomes a finding. All fields are printable.
 struct Unread {
   std::string what;
   std::string why;
-  std::string permission;  ///< The one for lack of which it was not read, if any.
+  std::string permission;  ///< The missing permission, if that was the cause.
 
   static Unread of(std::string what, const ApiError& error) {
     return {std::move(what), error.cause(), error.permission()};

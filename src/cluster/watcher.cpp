@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 
 Watcher::Watcher(ApiAccess access, const std::string& collection, const std::string& name,
                  std::function<void()> on_event)
-    // RBAC by name allows a watch only with this field selector.
+    // An RBAC rule with resourceNames allows a watch only with this field selector.
     : Watcher(std::move(access), [path = collection + "?fieldSelector=metadata.name%3D" + name,
                                   on_event = std::move(on_event)](ApiClient& client) {
         client.watch(path, [&](auto /*event*/) { on_event(); });
@@ -29,7 +29,7 @@ Watcher::Watcher(ApiAccess access, std::function<void(ApiClient&)> watch)
 
 Watcher::~Watcher() {
   thread_.request_stop();
-  // Repeated, since an interrupt that comes just before the call begins does nothing.
+  // The interrupt is repeated, since one that comes just before the call begins does nothing.
   for (; !finished_; std::this_thread::sleep_for(10ms)) {
     const std::scoped_lock lock(mutex_);
     if (client_) client_->interrupt();

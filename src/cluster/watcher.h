@@ -11,8 +11,8 @@
 
 namespace shm_injector::cluster {
 
-/// Calls `watch` again and again, on a thread of its own and each time with a new connection, for
-/// as long as it lives. What `watch` throws only ends that call.
+/// Calls `watch` repeatedly on its own thread, each time with a new connection, until the Watcher
+/// is destroyed. An exception from `watch` ends only that one call.
 class Watcher {
  public:
   Watcher(ApiAccess access, std::function<void(ApiClient&)> watch);
