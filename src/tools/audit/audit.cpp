@@ -101,12 +101,13 @@ class Auditor {
 
   void judge_pod(const Pod& pod) {
     const cluster::Release& release = webhooks_.release_for(pod);
-    const Coverage as_it_is = webhooks_.coverage(pod);
+    const Coverage current_coverage = webhooks_.coverage(pod);
     const auto rules = [&](Level level) -> const Rules& {
-      return rules_at(release.policy.rules_for(pod.namespace_name), level, as_it_is.is_outside());
+      return rules_at(release.policy.rules_for(pod.namespace_name), level,
+                      current_coverage.is_outside());
     };
-    const Level level =
-        std::max(webhooks_.level_of(pod), as_it_is.is_attainable() ? least_level_ : Level::kTrue);
+    const Level level = std::max(webhooks_.level_of(pod),
+                                 current_coverage.is_attainable() ? least_level_ : Level::kTrue);
     const Level needed = *std::ranges::find_if(kLevels, [&](Level each) {
       return each == Level::kAll || is_ml(pod.workload, rules(each));
     });
@@ -139,7 +140,8 @@ class Auditor {
     }
   }
 
-  /// For a pod that is not ML as things stand: what these wider rules would change in it, if any.
+  /// For a pod that is not ML at its present level, adds a note on what the `wider` rules would fix
+  /// in it. Returns whether there is such a fix.
   bool add_unmatched(const Pod& pod, const Rules& wider, std::vector<Risk>& risks) const {
     auto found = find_risks(pod, wider, webhooks_, kubectl_);
     const auto fixed = std::ranges::find_if(found, &Risk::webhook_fixes_it);
@@ -177,21 +179,22 @@ class Auditor {
     }
     finding.sentence += '.';
     if (!coverage.labels.empty()) {
-      Coverage& known = highest_.try_emplace(group.workload.namespace_name, coverage).first->second;
+      Coverage& known =
+          highest_coverage_.try_emplace(group.workload.namespace_name, coverage).first->second;
       if (coverage.labelled_level > known.labelled_level) known = coverage;
     }
     auto key = group.key();
     return groups_.try_emplace(std::move(key), std::move(group)).first->second;
   }
 
-  /// Each cure in a namespace asks for the highest level that any needs, so that none undoes
-  /// another.
+  /// All the cures in a namespace ask for the highest level that any of them needs, so that one
+  /// cure does not undo another.
   void add_step_to_cover(Group& group) const {
     const std::string& namespace_name = group.workload.namespace_name;
     Coverage& coverage = group.coverage;
     if (!coverage.labels.empty()) {
-      coverage.labels = highest_.at(namespace_name).labels;
-      coverage.labelled_level = highest_.at(namespace_name).labelled_level;
+      coverage.labels = highest_coverage_.at(namespace_name).labels;
+      coverage.labelled_level = highest_coverage_.at(namespace_name).labelled_level;
     }
     advice::Step step = step_to_cover(coverage, namespace_name, kubectl_);
     if (group.risk.webhook_fixes_it && coverage.cause == advice::MissCause::kCallFailed)
@@ -243,7 +246,8 @@ class Auditor {
   Level least_level_;
   std::map<std::tuple<const Rules*, Level, bool>, Rules> rules_;
   std::map<decltype(Group{}.key()), Group> groups_;  ///< Risks before notes, then by owner.
-  std::map<std::string, Coverage> highest_;          ///< By namespace.
+  /// For each namespace, the coverage that asks for the highest level.
+  std::map<std::string, Coverage> highest_coverage_;
   std::size_t ml_pods_ = 0;
   std::size_t pods_at_risk_ = 0;
   std::size_t unmatched_pods_ = 0;

@@ -9,8 +9,9 @@
 /// Which running pods are at risk? docs/findings.md describes the report.
 namespace shm_injector::audit {
 
-/// Judges every pod, by `preview` if that is set, and at its namespace's level or `least_level`,
-/// whichever is higher. `kubectl` only shapes the commands of the cures.
+/// Judges every pod at its namespace's level or at `least_level`, whichever is higher. `preview`,
+/// if set, replaces the installed configuration. `kubectl` is only used to word the suggested
+/// commands.
 report::Report judge(cluster::Snapshot snapshot, const std::optional<Policy>& preview = {},
                      const Kubectl& kubectl = {}, Level least_level = Level::kTrue);
 

@@ -11,7 +11,7 @@ namespace shm_injector::audit {
 std::vector<std::pair<report::WorkloadName, Risk>> find_misplaced_keys(
     const cluster::Snapshot& snapshot);
 
-/// The same for one pod.
+/// The same notes for the labels and annotations of one pod.
 std::vector<Risk> find_misplaced_keys(const Pod& pod);
 
 }  // namespace shm_injector::audit

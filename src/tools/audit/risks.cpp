@@ -17,7 +17,8 @@ using advice::SizeSource;
 using cluster::Health;
 using enum Result;
 
-/// Judges a pod that is not left alone. What the webhook would do is always asked of `decide`.
+/// Finds the risks in a pod that no exclusion applies to. It always asks `decide` what the webhook
+/// would do.
 class RiskFinder {
  public:
   RiskFinder(const Pod& pod, const Container& main, const Rules& rules,
@@ -30,14 +31,14 @@ class RiskFinder {
         kubectl_(kubectl),
         limit_(workload_.memory_limit_of(main)),
         volume_(workload_.memory_volume_of(main)),
-        supplier_(volume_ != nullptr ? supplier_of(workload_, *volume_) : nullptr) {}
+        platform_(volume_ != nullptr ? supplier_of(workload_, *volume_) : nullptr) {}
 
-  std::vector<Risk> inspect() && {
+  std::vector<Risk> find() && {
     if (volume_ != nullptr && is_safe_at_limit(workload_, main_, *volume_) &&
         !workload_.size_request()) {
       add("kuberay-at-limit", kNote,
           std::format("{} sized /dev/shm at {}, so filling it brings the OOM killer",
-                      supplier_->title, describe_limit(workload_, main_)),
+                      platform_->title, describe_limit(workload_, main_)),
           volume_->size_limit)
           .finding.cure = {
           "Nothing, as long as what the job keeps there stays well under the memory limit."};
@@ -54,9 +55,9 @@ class RiskFinder {
       report_default_size(decision);
     } else if (volume_ != nullptr && pod_.health != Health::kFailed) {
       inspect_size(successor, decision);
-      // A platform mounts its volume only where it is needed, and hostIPC gives the others the
-      // node's.
-      if (supplier_ == nullptr && !workload_.host_ipc) inspect_mounts(decision);
+      // A platform mounts its volume only where it is needed. With hostIPC, the other containers
+      // have the node's /dev/shm.
+      if (platform_ == nullptr && !workload_.host_ipc) inspect_mounts(decision);
       inspect_request();
     }
   }
@@ -76,7 +77,8 @@ class RiskFinder {
     cure(risk, decision.changes, /*by_webhook=*/true);
   }
 
-  /// The webhook warns whoever creates the pod, which is often a controller that tells nobody.
+  /// Reports a size request that was lowered. The webhook's own warning goes to whoever creates the
+  /// pod, which is often a controller that tells nobody.
   void inspect_request() {
     const auto requested =
         work_out_size(workload_, main_, rules_).requested.transform(whole_mebibytes);
@@ -113,7 +115,7 @@ class RiskFinder {
     const bool is_too_large = !size || reaches_limit(*size, limit_);
     const auto report = [&](const char* code, Result result, const std::string& fault,
                             Bytes better) {
-      // Undoing a resize in place takes no more than a new pod.
+      // If a resize in place caused the fault, a new pod is enough to cure it.
       const bool by_webhook =
           decision.changes.size ||
           (size && is_too_large && !reaches_limit(*size, successor.memory_limit_of(next_main)));
@@ -124,7 +126,7 @@ class RiskFinder {
       if (size && !is_too_large && !by_webhook)
         risks_.back().finding.cure.then(offer_to_raise(pod_, rules_, target, webhooks_));
     };
-    // A pod that is older than its request, or than `existing: raise`, has its author's size too.
+    // The size is also the author's if the pod predates its size request or `existing: raise`.
     const bool is_authors =
         decision.reason == Reason::kAuthorSized ||
         (decision.reason == Reason::kResized && volume_ != workload_.our_volume());
@@ -144,15 +146,16 @@ class RiskFinder {
              *size < kMi ? ours : whole_mebibytes(*size));
     } else if (is_far_below(*size, ours) && is_authors) {
       report("far-below", kNote, "has a hard-coded size far below what the pod would get", ours);
-    } else if (supplier_ != nullptr && size < ours && is_authors) {
+    } else if (platform_ != nullptr && size < ours && is_authors) {
       report("platform-sized", kNote,
-             std::format("is {}'s own, of {}{}", supplier_->title, describe_size(*size),
+             std::format("is {}'s own, of {}{}", platform_->title, describe_size(*size),
                          limit_ ? " against " + describe_limit(workload_, main_) : ""),
              ours);
     }
   }
 
-  /// Each container pays for what it writes, so a cap taken from one limit could break the others.
+  /// The ceiling for a volume that containers share. Each is charged for what it writes, so a cap
+  /// taken from one container's limit could break the others.
   [[nodiscard]] Bytes shared_ceiling() const {
     Bytes total = 0;
     for (const Container& container : workload_.containers) {
@@ -198,14 +201,15 @@ class RiskFinder {
         volume_ != nullptr ? volume_->size_limit : kRuntimeDefaultSize, size);
   }
 
-  /// The audit says itself how the webhook comes to cover the pod, so that all its cures agree.
+  /// The next pod, treated as covered. The audit adds the step that brings in the webhook later, so
+  /// that all its cures agree.
   [[nodiscard]] advice::NextPod next_pod() const {
     advice::NextPod next = next_pod_of(pod_, main_, webhooks_, kubectl_);
     next.coverage = advice::kCovered;
     return next;
   }
 
-  /// `changes` cure the risk without the webhook.
+  /// Fills in the risk's cure. `changes` are the edits that would cure it without the webhook.
   void cure(Risk& risk, Changes changes, bool by_webhook) const {
     const cluster::Snapshot& snapshot = webhooks_.snapshot();
     const bool is_attainable = webhooks_.coverage(pod_).is_attainable();
@@ -214,7 +218,7 @@ class RiskFinder {
     risk.webhook_fixes_it = by_webhook;
     // The volume of a notebook or a platform is out of its user's reach.
     const bool by_annotation = !by_webhook && changes.mounts.empty() &&
-                               (pod_.owner.kind == "Notebook" || supplier_ != nullptr);
+                               (pod_.owner.kind == "Notebook" || platform_ != nullptr);
     risk.cure_needs_webhook = is_attainable && (by_webhook || by_annotation);
     if (is_attainable && by_webhook) {
       step.then(with_rollout({recreation.how}, pod_, {}, recreation, snapshot));
@@ -224,7 +228,7 @@ class RiskFinder {
     next.size_source = risk.cure_needs_webhook ? SizeSource::kAnnotation
                        : changes.volume        ? SizeSource::kNewVolume
                                                : SizeSource::kSizeLimit;
-    // Such containers are often injected, and a patch for a template must not name those.
+    // Helpers are often injected, and a patch for a template must not name injected containers.
     std::erase_if(changes.mounts, [&](const MountAddition& mount) {
       const Container& container = workload_.containers[mount.container];
       return &container != &main_ && !works_beside_main(container);
@@ -250,7 +254,7 @@ class RiskFinder {
   const Kubectl& kubectl_;
   std::optional<Bytes> limit_;
   const Volume* volume_;    ///< The Memory emptyDir at the main container's /dev/shm.
-  const Preset* supplier_;  ///< The platform that mounted it, if one did.
+  const Preset* platform_;  ///< The platform that mounted it, if one did.
   std::vector<Risk> risks_;
 };
 
@@ -276,7 +280,7 @@ std::vector<Risk> find_risks(const Pod& pod, const Rules& rules, const advice::W
                              const Kubectl& kubectl) {
   const Container* main = find_main_container(pod.workload, rules);
   if (main == nullptr || find_exclusion(pod.workload, rules)) return {};
-  return RiskFinder(pod, *main, rules, webhooks, kubectl).inspect();
+  return RiskFinder(pod, *main, rules, webhooks, kubectl).find();
 }
 
 }  // namespace shm_injector::audit

@@ -14,11 +14,12 @@ using cluster::Pod;
 using report::Finding;
 using report::Result;
 
-/// A finding on /dev/shm, whose sentence has no full stop yet, with the figures of its row.
+/// A finding about /dev/shm, with the sizes for its row of the table. Its sentence has no full stop
+/// yet.
 struct Risk {
   Finding finding;
   std::optional<Bytes> current;  ///< Empty for a volume with no sizeLimit.
-  std::optional<Bytes> size;     ///< Once it is cured.
+  std::optional<Bytes> size;     ///< The size after the cure.
   bool has_default_size = false;
   bool webhook_fixes_it = false;
   bool cure_needs_webhook = false;  ///< The step that brings the webhook in is still to be added.
@@ -28,17 +29,17 @@ struct Risk {
 std::vector<Risk> find_risks(const Pod& pod, const Rules& rules, const advice::Webhooks& webhooks,
                              const Kubectl& kubectl);
 
-/// What the advisor makes of the pod's status and arguments.
+/// The risk, if any, that the advisor finds in the pod's status and arguments.
 std::optional<Risk> find_trouble(const Pod& pod, const Rules& rules,
                                  const advice::Webhooks& webhooks, const Kubectl& kubectl);
 
-/// The setting `existing: raise` as a second cure, if it would give the pod's successor at least
-/// this size. Otherwise its text is empty.
+/// Offers the setting `existing: raise` as a second cure, if it would give the next pod at least
+/// the size `least`. Otherwise the step's text is empty.
 advice::Step offer_to_raise(const Pod& pod, Rules rules, Bytes least,
                             const advice::Webhooks& webhooks);
 
-/// Adds the command that makes these changes in the pod's template, or with none only restarts the
-/// pods. There is a command only where their owner replaces them safely.
+/// Adds the command that makes `changes` in the pod's template, or that only restarts the pods if
+/// there are no changes. No command is added unless the owner replaces its pods safely.
 advice::Step with_rollout(advice::Step step, const Pod& pod, Changes changes,
                           const advice::Recreation& recreation, const cluster::Snapshot& snapshot);
 

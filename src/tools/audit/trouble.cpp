@@ -32,9 +32,10 @@ std::optional<Risk> find_trouble(const Pod& pod, const Rules& rules,
           assessment.cure == Cure::kMoreShm && next.size_source == advice::SizeSource::kAnnotation};
   risk.finding.sentence.pop_back();
   advice::Step& cure = risk.finding.cure;
-  if (const Decision due = decide(pod.workload, rules);
-      assessment.cure == Cure::kMoreShm && due.changes.size && due.size >= assessment.size &&
-      !assessment.memory_limit && webhooks.coverage(pod).is_attainable()) {
+  if (const Decision decision = decide(pod.workload, rules);
+      assessment.cure == Cure::kMoreShm && decision.changes.size &&
+      decision.size >= assessment.size && !assessment.memory_limit &&
+      webhooks.coverage(pod).is_attainable()) {
     risk.cure_needs_webhook = true;
     cure = with_rollout({next.recreation.how}, pod, {}, next.recreation, webhooks.snapshot());
     return risk;

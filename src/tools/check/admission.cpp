@@ -32,7 +32,7 @@ class AdmissionCheck {
     }
     auto results = std::ranges::to<std::vector>(std::views::values(groups_));
     if (!admitted_.empty() || results.empty()) {
-      Finding& passed = results.emplace_back(line_);
+      Finding& passed = results.emplace_back(blank_finding_);
       passed.result = Result::kPassed;
       passed.sentence = std::format(
           "{} admitted with our change, in your name and under today's namespace labels: {}.",
@@ -42,7 +42,7 @@ class AdmissionCheck {
           admitted_.size());
     }
     if (inputs_.api_groups.contains("security.openshift.io") && !inputs_.affected_pods.empty()) {
-      results.push_back(line_.unchecked(
+      results.push_back(blank_finding_.unchecked(
           {.why = "OpenShift's SCCs judge by who asks, so they may admit your dry run and refuse a "
                   "controller's pod. The stock SCCs allow our volume; see that your own allow "
                   "emptyDir"}));
@@ -57,7 +57,7 @@ class AdmissionCheck {
     constexpr std::size_t kKeptLetters = 40;
     Json pod = with_change ? affected.changed() : Json::parse(affected.manifest);
     auto name = affected.pod.owner.name.substr(0, kKeptLetters);
-    // A policy may go by how a name begins, so that stays.
+    // A policy may go by how a name begins, so the start of the owner's name is kept.
     name.erase(name.find_last_not_of("-.") + 1);
     pod["metadata"]["generateName"] = std::format("{}-check-", name.empty() ? "sample" : name);
     if (may_be_installed_ && (!with_change || inputs_.options.preview))
@@ -65,8 +65,8 @@ class AdmissionCheck {
     return dry_runs_.send({"pods", affected.pod.namespace_name}, std::move(pod));
   }
 
-  /// An earlier policy or webhook may give the pod a /dev/shm or a runtime class, and so keep ours
-  /// away.
+  /// Whether our webhook would leave the pod alone after all, because an earlier policy or webhook
+  /// gives it a /dev/shm or a runtime class.
   [[nodiscard]] bool is_spared(const AffectedPod& affected, Workload admitted) const {
     admitted.annotations.erase(std::string(keys::kInject));
     return affected.changes.volume &&
@@ -76,15 +76,16 @@ class AdmissionCheck {
   void try_pod(const AffectedPod& affected) {
     const auto with = send(affected, true);
     if (with) return void(admitted_.insert(affected.name()));
-    if (!with.error().is_refusal()) return void(add(line_.unchecked(with.error()), affected));
+    if (!with.error().is_refusal())
+      return void(add(blank_finding_.unchecked(with.error()), affected));
     const auto without = send(affected, false);
     if (without && is_spared(affected, cluster::read_pod(without->object).workload)) return;
-    // The quota is asked last, so a pod that only it refuses has passed every policy.
+    // The quota is checked last, so a pod that the quota refuses has passed every policy.
     const auto by_quota = [](const cluster::ApiError& error) {
       return error.is_forbidden() && glob_matches("exceeded quota: *, requested: *", error.cause());
     };
     if (without || (by_quota(without.error()) && !by_quota(with.error()))) {
-      Finding failed = line_;
+      Finding failed = blank_finding_;
       failed.result = Result::kFailed;
       failed.sentence =
           std::format("{} refused with our change, and only with it: \"{}\".",
@@ -97,7 +98,7 @@ class AdmissionCheck {
       if (!inputs_.affected_pods.empty()) add_opt_out(affected, group.cure);
       return;
     }
-    Finding unchecked = line_.unchecked(without.error());
+    Finding unchecked = blank_finding_.unchecked(without.error());
     if (without.error().is_refusal()) {
       unchecked.sentence = std::format("These pods are refused without our change too: \"{}\".",
                                        without.error().cause());
@@ -105,7 +106,8 @@ class AdmissionCheck {
     add(unchecked, affected);
   }
 
-  /// There is a command only where a patch of the template neither is undone nor loses a pod.
+  /// Adds how to opt the workload out. A command is given only if a patch of the template would not
+  /// be undone and would not lose a pod.
   void add_opt_out(const AffectedPod& affected, advice::Step& cure) {
     const cluster::Pod& pod = affected.pod;
     const auto recreation =
@@ -121,14 +123,14 @@ class AdmissionCheck {
                       shell_word(pod.namespace_name), shell_word("cronjob/" + pod.owner.name),
                       shell_word(one_line({{"spec", {{"jobTemplate", patch}}}}))));
     } else if (recreation.patch_command.empty() || inputs_.snapshot.rollout_of(pod) == nullptr) {
-      say_once(std::format("For a {}, put it in {}.", pod.owner.kind, recreation.edit));
+      say_once(std::format("For a {}, put the label in {}.", pod.owner.kind, recreation.edit));
     } else {
-      say_once("A patch restarts the pods of all but a CronJob.");
+      say_once("A patch restarts the pods, except those of a CronJob.");
       cure.commands.push_back(recreation.patch_command + shell_word(one_line(patch)));
     }
   }
 
-  /// Workloads that fare alike share a result.
+  /// Workloads with the same outcome share one finding.
   Finding& add(const Finding& result, const AffectedPod& affected) {
     Finding& group = groups_.try_emplace({result.result, result.sentence}, result).first->second;
     group.workloads.insert(affected.name());
@@ -139,7 +141,7 @@ class AdmissionCheck {
   DryRuns& dry_runs_;
   bool may_be_installed_;
   std::set<std::pair<const advice::Step*, std::string>> said_;
-  Finding line_{.code = "admission", .subject = "The cluster admits the changed pods"};
+  Finding blank_finding_{.code = "admission", .subject = "The cluster admits the changed pods"};
   std::set<WorkloadName> admitted_;
   std::map<std::pair<Result, std::string>, Finding> groups_;
 };

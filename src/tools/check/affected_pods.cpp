@@ -20,7 +20,7 @@ void erase_named(Json& holder, const char* list, std::string_view name) {
                 [&](const Json& item) { return item.value("name", "") == name; });
 }
 
-/// Takes out what the webhook added, as its own record tells.
+/// Removes what the webhook added, going by the record that it left on the pod.
 void undo_our_change(Json& pod, const Workload& workload, const Rules& rules) {
   const auto applied = Applied::of(workload);
   const Volume* volume = applied ? workload.find_volume(applied->volume) : nullptr;
@@ -34,7 +34,8 @@ void undo_our_change(Json& pod, const Workload& workload, const Rules& rules) {
       erase_named(container, "volumeMounts", volume->name);
       if (rules.joblib_temp_folder) erase_named(container, "env", variables::kJoblibFolder);
     }
-    // With names of the author's beside ours, a policy sees the annotation either way.
+    // If the annotation also names the author's volumes, it stays, since a policy sees it with or
+    // without our change.
     if (workload.annotation(keys::kBackupExcludes) == volume->name)
       annotations.erase(keys::kBackupExcludes);
     for (const auto& [key, value] : rules.injected_annotations) {
@@ -47,7 +48,8 @@ void undo_our_change(Json& pod, const Workload& workload, const Rules& rules) {
     annotations.erase(key);
 }
 
-/// The API server has merged these into a live pod's selectors, and refuses a new pod with both.
+/// Removes matchLabelKeys and mismatchLabelKeys. The API server has merged them into a live pod's
+/// selectors, and refuses a new pod that has both forms.
 void erase_label_keys(Json& part) {
   if (part.is_object()) {
     part.erase("matchLabelKeys");
@@ -68,7 +70,7 @@ Json pod_from(JsonView metadata, JsonView spec, const std::string& namespace_nam
     if (metadata[key].present()) pod["metadata"][key] = Json::parse(metadata[key].json());
   }
   if (metadata["ownerReferences"].present()) {
-    // Setting this can take a permission on the owner.
+    // Setting blockOwnerDeletion can require a permission on the owner.
     for (Json& owner : pod["metadata"]["ownerReferences"]) owner.erase("blockOwnerDeletion");
   }
   for (const char* key : {"ephemeralContainers", "priority", "preemptionPolicy", "overhead"})
@@ -76,7 +78,7 @@ Json pod_from(JsonView metadata, JsonView spec, const std::string& namespace_nam
   return pod;
 }
 
-/// The template, with what its controller adds to it.
+/// The pod that the holder's template gives, with the fields that its controller would add.
 Json pod_of_holder(const cluster::TemplateHolder& type, JsonView holder) {
   const auto spec = type.kind == "CronJob" ? holder["spec"]["jobTemplate"]["spec"] : holder["spec"];
   Json pod = pod_from(spec["template"]["metadata"], spec["template"]["spec"],
@@ -118,26 +120,26 @@ bool makes_no_more_pods(JsonView holder) {
   return has_ended;
 }
 
-/// Tells the pods of one owner apart where they differ, as a job's master and workers may.
-std::string shape_of(const cluster::Pod& pod, JsonView spec) {
+/// A key that tells apart the different pods of one owner, such as a job's master and workers.
+std::string variant_key_of(const cluster::Pod& pod, JsonView spec) {
   const Workload& workload = pod.workload;
-  std::string shape = spec["nodeSelector"].json() + spec["affinity"]["nodeAffinity"].json();
+  std::string variant_key = spec["nodeSelector"].json() + spec["affinity"]["nodeAffinity"].json();
   for (const auto& [key, value] : workload.labels) {
     const bool names_the_pod =
         value == pod.name || value.find_first_not_of("0123456789") == std::string::npos;
-    if (!names_the_pod) shape += std::format("{}={} ", key, value);
+    if (!names_the_pod) variant_key += std::format("{}={} ", key, value);
   }
   for (const Container& container : workload.containers) {
-    shape += std::format("{} {} {} ", container.name, container.image,
-                         container.memory_limit.value_or(0));
+    variant_key += std::format("{} {} {} ", container.name, container.image,
+                               container.memory_limit.value_or(0));
     for (const auto& [name, count] : container.extended_resources)
-      shape += std::format("{}={} ", name, count);
+      variant_key += std::format("{}={} ", name, count);
   }
-  return shape;
+  return variant_key;
 }
 
-/// Judges an owner by its template where it has one. That is what its next pod is made from, and it
-/// is there even while the owner has no pod. Only the pods that would be changed are kept.
+/// Finds the pods that the webhook would change. An owner is judged by its template if it has one,
+/// since the next pod is made from that, and it exists even while the owner has no pod.
 class AffectedPodFinder {
  public:
   explicit AffectedPodFinder(CheckInputs& inputs) : inputs_(inputs) {}
@@ -174,18 +176,19 @@ class AffectedPodFinder {
     cluster::Pod pod = cluster::read_pod(manifest.dump());
     if (type.kind == "CronJob") pod.owner.kind = type.kind;
     const WorkloadName name{pod.namespace_name, pod.owner};
-    // Another webhook may yet make the pods ML, which only they can show.
-    if (consider(std::move(manifest), std::move(pod)) != Reason::kNotMl) by_template_.insert(name);
+    // Another webhook may still make the pods ML, and only the live pods can show that.
+    if (consider(std::move(manifest), std::move(pod)) != Reason::kNotMl)
+      judged_by_template_.insert(name);
   }
 
   void take_pod(JsonView object) {
     if (!cluster::is_live(object)) return;
     cluster::Pod pod = cluster::read_pod(object);
     const WorkloadName name{pod.namespace_name, pod.owner};
-    if (by_template_.contains(name) ||
+    if (judged_by_template_.contains(name) ||
         (!Applied::of(pod.workload) &&
          decide(pod.workload, inputs_.rules_for(pod)).changes.empty()) ||
-        !shapes_.emplace(name, shape_of(pod, object["spec"])).second) {
+        !seen_variants_.emplace(name, variant_key_of(pod, object["spec"])).second) {
       return;
     }
     Json manifest = pod_from(object["metadata"], object["spec"], pod.namespace_name);
@@ -194,7 +197,7 @@ class AffectedPodFinder {
     consider(std::move(manifest), std::move(pod));
   }
 
-  /// Adds a subject if the webhook would change the pod.
+  /// Adds the pod to `affected_pods` if the webhook would change it.
   Reason consider(Json manifest, cluster::Pod pod) {
     if (!inputs_.webhooks.coverage(pod).is_attainable()) return Reason::kNotMl;
     const Rules rules = inputs_.rules_for(pod);
@@ -210,7 +213,8 @@ class AffectedPodFinder {
     return decision.reason;
   }
 
-  /// The API server does this before it calls the webhook, and a policy may judge by the size.
+  /// The API server applies default limits before it calls the webhook. They affect the volume's
+  /// size, which a policy may check.
   void apply_default_limits(cluster::Pod& pod) const {
     const auto ranges = inputs_.snapshot.limit_ranges.find(pod.namespace_name);
     if (ranges == inputs_.snapshot.limit_ranges.end()) return;
@@ -222,8 +226,8 @@ class AffectedPodFinder {
   }
 
   CheckInputs& inputs_;
-  std::set<WorkloadName> by_template_;
-  std::set<std::pair<WorkloadName, std::string>> shapes_;
+  std::set<WorkloadName> judged_by_template_;
+  std::set<std::pair<WorkloadName, std::string>> seen_variants_;
 };
 
 }  // namespace

@@ -82,7 +82,7 @@ report::Report run_checks(cluster::Connection& connection, const Options& option
   const auto within = connection.namespace_of(options.scope);
   cluster::Snapshot snapshot;
   read_installation(connection, within, cluster::IfMissing::kThrow, snapshot);
-  // Replicas that nothing calls must not pass for a cluster before its install.
+  // Look for replicas with no registration, which must not be reported as "not installed yet".
   if (snapshot.registrations && snapshot.registrations->empty())
     read_carriers(connection, "", snapshot);
   read_mps_nodes(connection, snapshot);
@@ -96,7 +96,7 @@ report::Report run_checks(cluster::Connection& connection, const Options& option
   result.add_unread(find_affected_pods(inputs), "workloads");
   result.findings.append_range(check_neighbours(inputs));
   DryRuns dry_runs(connection.api(), options.max_dry_runs);
-  // This goes first, so that the many dry runs of the workloads cannot use up the bound.
+  // This check runs first, so that the workloads' many dry runs cannot use up --max-dry-runs.
   auto working = check_working(inputs, installed, dry_runs);
   result.findings.append_range(check_admission(inputs, dry_runs));
   result.findings.append_range(std::move(working));

@@ -23,7 +23,7 @@ using report::WorkloadName;
 /// The next pod of an owner, which the webhook would change.
 struct AffectedPod {
   cluster::Pod pod;      ///< Without our change.
-  std::string manifest;  ///< The same, as it would be sent. Text takes far less memory than a tree.
+  std::string manifest;  ///< The same pod as JSON to send. Text takes far less memory than a tree.
   Changes changes;
 
   [[nodiscard]] WorkloadName name() const { return {pod.namespace_name, pod.owner}; }
@@ -35,16 +35,17 @@ struct CheckInputs {
   cluster::Connection& connection;
   std::string namespace_name;  ///< Empty for all.
   cluster::Snapshot& snapshot;
-  const advice::Webhooks& webhooks;  ///< The preview, if there is one.
+  /// The preview if there is one, and otherwise the installed releases.
+  const advice::Webhooks& webhooks;
   /// The versions of each API group that the cluster serves.
   std::map<std::string, std::vector<std::string>, std::less<>> api_groups;
   std::vector<AffectedPod> affected_pods;
-  /// While no pod is affected, a sample for each namespace stands for those to come.
+  /// If no pod is affected, one sample pod for each namespace stands in for future pods.
   std::vector<AffectedPod> samples;
 
   [[nodiscard]] std::vector<std::string> namespaces() const;
 
-  /// Those in force for the pod, at the level that is being checked.
+  /// The rules in force for the pod, at the level that is being checked.
   [[nodiscard]] Rules rules_for(const cluster::Pod& pod) const;
 };
 

@@ -29,17 +29,18 @@ bool says_true(std::string_view text) {
 }
 
 /// The command that sets the field at a JSON pointer, whether or not its parents exist.
-std::string patch_command(const NeighbourObject& seen, const std::string& pointer, Json value) {
+std::string patch_command(const NeighbourObject& neighbour, const std::string& pointer,
+                          Json value) {
   Json patch;
   patch[Json::json_pointer(pointer)] = std::move(value);
-  return std::format("{} patch {} --type=merge -p {}",
-                     seen.inputs.connection.kubectl().shell_prefix(),
-                     shell_word(std::format("{}.{}/{}", seen.source.resource, seen.source.group,
-                                            cluster::name_in(seen.object["metadata"]["name"]))),
-                     shell_word(one_line(patch)));
+  return std::format(
+      "{} patch {} --type=merge -p {}", neighbour.inputs.connection.kubectl().shell_prefix(),
+      shell_word(std::format("{}.{}/{}", neighbour.source.resource, neighbour.source.group,
+                             cluster::name_in(neighbour.object["metadata"]["name"]))),
+      shell_word(one_line(patch)));
 }
 
-/// A drain passes over a DaemonSet's pods, and an emptyDir of the pod's own stops it already.
+/// A drain skips a DaemonSet's pods, and a pod that has its own emptyDir stops a drain already.
 bool would_stop_a_drain(const AffectedPod& affected) {
   return affected.pod.owner.kind != "DaemonSet" &&
          std::ranges::all_of(affected.pod.workload.volumes, [](const Volume& volume) {
@@ -60,43 +61,44 @@ bool would_stop_gpu_eviction(const AffectedPod& affected) {
 }
 
 /// Where a ClusterPolicy or an NVIDIADriver has the driver's settings.
-std::string driver_pointer(const NeighbourObject& seen) {
-  return seen.source == kClusterPolicies ? "/spec/driver" : "/spec";
+std::string driver_pointer(const NeighbourObject& neighbour) {
+  return neighbour.source == kClusterPolicies ? "/spec/driver" : "/spec";
 }
 
-JsonView driver_in(const NeighbourObject& seen) {
-  return seen.source == kClusterPolicies ? seen.object["spec"]["driver"] : seen.object["spec"];
+JsonView driver_in(const NeighbourObject& neighbour) {
+  return neighbour.source == kClusterPolicies ? neighbour.object["spec"]["driver"]
+                                              : neighbour.object["spec"];
 }
 
 constexpr std::string_view kUpgradeState = "nvidia.com/gpu-driver-upgrade-state";
 
-bool may_have_node_with(const NeighbourObject& seen, const std::string& label) try {
+bool may_have_node_with(const NeighbourObject& neighbour, const std::string& label) try {
   const cluster::Collection nodes{"nodes", "", "labelSelector=" + cluster::url_escape(label)};
   bool found = false;
-  seen.inputs.connection.api().list(nodes.path(), [&](JsonView /*node*/) { found = true; });
+  neighbour.inputs.connection.api().list(nodes.path(), [&](JsonView /*node*/) { found = true; });
   return found;
 } catch (const cluster::ApiError&) {
   return true;
 }
 
 /// The operator never retries a node on which an upgrade has failed, even with new settings.
-advice::Step with_retry_of_stuck_nodes(const NeighbourObject& seen, advice::Step cure) {
+advice::Step with_retry_of_stuck_nodes(const NeighbourObject& neighbour, advice::Step cure) {
   const auto failed = std::format("{}=upgrade-failed", kUpgradeState);
-  if (!may_have_node_with(seen, failed)) return cure;
+  if (!may_have_node_with(neighbour, failed)) return cure;
   cure.text +=
       " Either way, then run the last command, which retries each node on which an upgrade has "
       "failed, and so evicts its GPU pods.";
   cure.commands.push_back(std::format("{} label nodes --overwrite -l {} {}=upgrade-required",
-                                      seen.inputs.connection.kubectl().shell_prefix(), failed,
+                                      neighbour.inputs.connection.kubectl().shell_prefix(), failed,
                                       kUpgradeState));
   return cure;
 }
 
-/// Nothing if the operator leaves this driver's upgrades to the driver manager.
-std::optional<NeighbourHarm> judge_upgrade_policy(const NeighbourObject& seen) {
-  const auto policy = driver_in(seen)["upgradePolicy"];
-  if (!flag_or(policy["autoUpgrade"], seen.source == kDrivers) ||
-      seen.object["spec"]["sandboxWorkloads"]["enabled"].boolean()) {
+/// Returns nullopt if the operator leaves this driver's upgrades to the driver manager.
+std::optional<NeighbourHarm> judge_upgrade_policy(const NeighbourObject& neighbour) {
+  const auto policy = driver_in(neighbour)["upgradePolicy"];
+  if (!flag_or(policy["autoUpgrade"], neighbour.source == kDrivers) ||
+      neighbour.object["spec"]["sandboxWorkloads"]["enabled"].boolean()) {
     return std::nullopt;
   }
   if (policy["podDeletion"]["deleteEmptyDir"].boolean() ||
@@ -107,35 +109,38 @@ std::optional<NeighbourHarm> judge_upgrade_policy(const NeighbourObject& seen) {
       "Let the operator evict pods with emptyDir volumes, which includes those on disk. Set the "
       "value in its chart if Helm made this object, and otherwise patch the object.",
       {"driver.upgradePolicy.gpuPodDeletion.deleteEmptyDir=true"},
-      {patch_command(seen, driver_pointer(seen) + "/upgradePolicy/podDeletion/deleteEmptyDir",
+      {patch_command(neighbour,
+                     driver_pointer(neighbour) + "/upgradePolicy/podDeletion/deleteEmptyDir",
                      true)}};
-  return NeighbourHarm{would_stop_gpu_eviction, with_retry_of_stuck_nodes(seen, std::move(cure))};
+  return NeighbourHarm{would_stop_gpu_eviction,
+                       with_retry_of_stuck_nodes(neighbour, std::move(cure))};
 }
 
-bool manages_a_driver(const NeighbourObject& seen) {
-  return flag_or(driver_in(seen)["enabled"], true) &&
-         !driver_in(seen)["useNvidiaDriverCRD"].boolean();
+bool manages_a_driver(const NeighbourObject& neighbour) {
+  return flag_or(driver_in(neighbour)["enabled"], true) &&
+         !driver_in(neighbour)["useNvidiaDriverCRD"].boolean();
 }
 
-std::optional<NeighbourHarm> look_at_gpu_upgrades(const NeighbourObject& seen) {
-  if (!manages_a_driver(seen)) return std::nullopt;
-  // The field "default" is always filled in since version 26.7, before which the ClusterPolicy
-  // decided.
-  if (seen.source == kClusterPolicies || seen.object["spec"]["default"].present())
-    return judge_upgrade_policy(seen);
+std::optional<NeighbourHarm> look_at_gpu_upgrades(const NeighbourObject& neighbour) {
+  if (!manages_a_driver(neighbour)) return std::nullopt;
+  // From version 26.7 of the operator, an NVIDIADriver always has the field "default". In older
+  // versions, the ClusterPolicy's upgrade policy applies.
+  if (neighbour.source == kClusterPolicies || neighbour.object["spec"]["default"].present())
+    return judge_upgrade_policy(neighbour);
   std::optional<NeighbourHarm> harm;
-  seen.inputs.connection.api().list(kClusterPolicies.collection().path(), [&](JsonView policy) {
-    harm = judge_upgrade_policy({seen.inputs, kClusterPolicies, policy});
-  });
+  neighbour.inputs.connection.api().list(
+      kClusterPolicies.collection().path(), [&](JsonView policy) {
+        harm = judge_upgrade_policy({neighbour.inputs, kClusterPolicies, policy});
+      });
   return harm;
 }
 
-std::optional<NeighbourHarm> look_at_driver_manager(const NeighbourObject& seen) {
+std::optional<NeighbourHarm> look_at_driver_manager(const NeighbourObject& neighbour) {
   constexpr std::string_view kDeletes = "DRAIN_DELETE_EMPTYDIR_DATA";
-  if (!manages_a_driver(seen) || look_at_gpu_upgrades(seen)) return std::nullopt;
+  if (!manages_a_driver(neighbour) || look_at_gpu_upgrades(neighbour)) return std::nullopt;
   std::map<std::string, bool, std::less<>> is_on = {{"ENABLE_GPU_POD_EVICTION", true}};
   Json cured = Json::array();
-  driver_in(seen)["manager"]["env"].for_each_item([&](JsonView variable) {
+  driver_in(neighbour)["manager"]["env"].for_each_item([&](JsonView variable) {
     const auto name = variable["name"].scalar_text();
     is_on[name] = says_true(variable["value"].scalar_text());
     if (name != kDeletes) cured.push_back(Json::parse(variable.json()));
@@ -151,12 +156,12 @@ std::optional<NeighbourHarm> look_at_driver_manager(const NeighbourObject& seen)
        "chart if Helm made this object, and otherwise patch the object. Either changes the "
        "driver's pods, so choose the moment.",
        {"driver.manager.env=" + one_line(cured)},
-       {patch_command(seen, driver_pointer(seen) + "/manager/env", cured)}}};
+       {patch_command(neighbour, driver_pointer(neighbour) + "/manager/env", cured)}}};
 }
 
-std::optional<NeighbourHarm> look_at_network_upgrades(const NeighbourObject& seen) {
-  const auto policy = seen.object["spec"]["ofedDriver"]["upgradePolicy"];
-  // Draining is on by default only where the object has the field drain at all.
+std::optional<NeighbourHarm> look_at_network_upgrades(const NeighbourObject& neighbour) {
+  const auto policy = neighbour.object["spec"]["ofedDriver"]["upgradePolicy"];
+  // Draining is on by default only if the object has a `drain` field.
   if (!policy["autoUpgrade"].boolean() ||
       !flag_or(policy["drain"]["enable"], policy["drain"].present()) ||
       policy["drain"]["deleteEmptyDir"].boolean()) {
@@ -171,18 +176,18 @@ std::optional<NeighbourHarm> look_at_network_upgrades(const NeighbourObject& see
       is_drained,
       {"Let the operator drain pods with emptyDir volumes.",
        {},
-       {patch_command(seen, "/spec/ofedDriver/upgradePolicy/drain/deleteEmptyDir", true)}}};
+       {patch_command(neighbour, "/spec/ofedDriver/upgradePolicy/drain/deleteEmptyDir", true)}}};
 }
 
-JsonView pod_spec_in(const NeighbourObject& seen) {
-  const auto spec = seen.object["spec"];
-  return (seen.source == kCronJobs ? spec["jobTemplate"]["spec"] : spec)["template"]["spec"];
+JsonView pod_spec_in(const NeighbourObject& neighbour) {
+  const auto spec = neighbour.object["spec"];
+  return (neighbour.source == kCronJobs ? spec["jobTemplate"]["spec"] : spec)["template"]["spec"];
 }
 
 /// The container whose image has this name, in any registry and at any version.
-JsonView container_running(const NeighbourObject& seen, std::string_view program) {
+JsonView container_running(const NeighbourObject& neighbour, std::string_view program) {
   JsonView found;
-  pod_spec_in(seen)["containers"].for_each_item([&](JsonView container) {
+  pod_spec_in(neighbour)["containers"].for_each_item([&](JsonView container) {
     auto name = container["image"].string();
     name.remove_prefix(name.rfind('/') + 1);
     name = name.substr(0, name.find_first_of(":@"));
@@ -191,7 +196,7 @@ JsonView container_running(const NeighbourObject& seen, std::string_view program
   return found;
 }
 
-/// Changes a policy of either version so that it evicts pods with local storage.
+/// Changes a descheduler policy, v1alpha1 or v1alpha2, so that it evicts pods with local storage.
 void allow_local_storage(Json& policy) {
   const auto version = policy.value("apiVersion", "");
   if (version == "descheduler/v1alpha1") {
@@ -216,17 +221,17 @@ void allow_local_storage(Json& policy) {
   }
 }
 
-std::optional<NeighbourHarm> look_at_descheduler(const NeighbourObject& seen) try {
-  if (!container_running(seen, "descheduler").present()) return std::nullopt;
-  const Kubectl& kubectl = seen.inputs.connection.kubectl();
-  const auto within = cluster::namespace_in(seen.object["metadata"]);
+std::optional<NeighbourHarm> look_at_descheduler(const NeighbourObject& neighbour) try {
+  if (!container_running(neighbour, "descheduler").present()) return std::nullopt;
+  const Kubectl& kubectl = neighbour.inputs.connection.kubectl();
+  const auto within = cluster::namespace_in(neighbour.object["metadata"]);
   std::string name;
-  pod_spec_in(seen)["volumes"].for_each_item([&](JsonView volume) {
+  pod_spec_in(neighbour)["volumes"].for_each_item([&](JsonView volume) {
     if (name.empty()) name = cluster::name_in(volume["configMap"]["name"]);
   });
   if (name.empty()) throw std::runtime_error("it mounts no ConfigMap");
-  const auto map =
-      seen.inputs.connection.api().get(cluster::Collection{"configmaps", within}.path_of(name));
+  const auto map = neighbour.inputs.connection.api().get(
+      cluster::Collection{"configmaps", within}.path_of(name));
   const std::string text = map.at("data").at("policy.yaml");
   const auto file = yaml::read_file(text);
   if (!file || file->documents.empty()) throw std::runtime_error("its policy is not YAML");
@@ -248,8 +253,8 @@ std::optional<NeighbourHarm> look_at_descheduler(const NeighbourObject& seen) tr
   throw std::runtime_error("its ConfigMap has no policy.yaml of a known shape");
 }
 
-std::optional<NeighbourHarm> look_at_autoscaler(const NeighbourObject& seen) {
-  const auto image = container_running(seen, "cluster-autoscaler")["image"].string();
+std::optional<NeighbourHarm> look_at_autoscaler(const NeighbourObject& neighbour) {
+  const auto image = container_running(neighbour, "cluster-autoscaler")["image"].string();
   if (image.empty()) return std::nullopt;
   if (!glob_matches("*:v1.??.*", image)) throw std::runtime_error("its image has no version");
   if (image.substr(image.rfind(":v1.")) >= ":v1.27") return NeighbourHarm{};

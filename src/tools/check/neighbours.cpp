@@ -11,7 +11,7 @@
 namespace shm_injector::check {
 namespace {
 
-/// Lists each source once, and shows its objects to every neighbour that has it.
+/// Lists each source once, and passes its objects to every neighbour that uses that source.
 class NeighbourCheck {
  public:
   explicit NeighbourCheck(const CheckInputs& inputs) : inputs_(inputs) {}
@@ -23,11 +23,12 @@ class NeighbourCheck {
     }
     for (const auto& [source, neighbours] : by_source) {
       const auto unread = list(source, [&](JsonView object) {
-        for (const Neighbour* neighbour : neighbours) show(*neighbour, {inputs_, source, object});
+        for (const Neighbour* neighbour : neighbours)
+          check_object(*neighbour, {inputs_, source, object});
       });
       if (!unread) continue;
       for (const Neighbour* neighbour : neighbours)
-        results_[neighbour].push_back(line_of(*neighbour).unchecked(*unread));
+        results_[neighbour].push_back(blank_finding_for(*neighbour).unchecked(*unread));
     }
     std::vector<Finding> all;
     for (auto& [neighbour, results] : results_) all.append_range(std::move(results));
@@ -35,11 +36,12 @@ class NeighbourCheck {
   }
 
  private:
-  static Finding line_of(const Neighbour& neighbour) {
+  static Finding blank_finding_for(const Neighbour& neighbour) {
     return {.code = std::string(neighbour.code), .subject = std::string(neighbour.title)};
   }
 
-  /// Anyone may read this, so a user with few rights still learns that a neighbour is absent.
+  /// Asks API discovery, which anyone may read, so that a user with few permissions still learns
+  /// that a neighbour is absent.
   [[nodiscard]] bool serves(const Source& source, const std::string& version) const {
     JsonParser parser;
     const auto list = inputs_.connection.api().get_object(
@@ -71,14 +73,14 @@ class NeighbourCheck {
     return cluster::Unread::of(std::string(source.resource), error);
   }
 
-  void show(const Neighbour& neighbour, const NeighbourObject& seen) {
-    Finding result = line_of(neighbour);
-    result.subject += std::format(" ({}/{})", seen.source.resource,
-                                  cluster::name_in(seen.object["metadata"]["name"]));
+  void check_object(const Neighbour& neighbour, const NeighbourObject& candidate) {
+    Finding result = blank_finding_for(neighbour);
+    result.subject += std::format(" ({}/{})", candidate.source.resource,
+                                  cluster::name_in(candidate.object["metadata"]["name"]));
     try {
-      auto harm = neighbour.look(seen);
+      auto harm = neighbour.look(candidate);
       if (!harm) return;
-      weigh(neighbour, *std::move(harm), result);
+      fill_in_result(neighbour, *std::move(harm), result);
     } catch (const cluster::ApiError& error) {
       result = result.unchecked(error);
     } catch (const std::runtime_error& error) {
@@ -88,7 +90,7 @@ class NeighbourCheck {
     results_[&neighbour].push_back(std::move(result));
   }
 
-  void weigh(const Neighbour& neighbour, NeighbourHarm harm, Finding& result) const {
+  void fill_in_result(const Neighbour& neighbour, NeighbourHarm harm, Finding& result) const {
     result.result = Result::kPassed;
     result.sentence = "Its settings allow for our volume.";
     if (!harm.harms) return;
@@ -106,7 +108,8 @@ class NeighbourCheck {
   }
 
   const CheckInputs& inputs_;
-  std::map<const Neighbour*, std::vector<Finding>> results_;  ///< In the order of the entries.
+  /// In the order of `known_neighbours`.
+  std::map<const Neighbour*, std::vector<Finding>> results_;
 };
 
 }  // namespace

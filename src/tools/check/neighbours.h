@@ -11,7 +11,7 @@
 
 namespace shm_injector::check {
 
-/// Where the API serves the objects that show a neighbour.
+/// An API resource whose objects reveal that a neighbour is installed.
 struct Source {
   std::string_view group;
   std::string_view version;
@@ -31,9 +31,10 @@ struct NeighbourObject {
   JsonView object;
 };
 
-/// How the settings in one object take to our volume.
+/// What harm our volume does under the settings in one object.
 struct NeighbourHarm {
-  /// Whether they would harm this pod. It is empty if they are safe, and not kept past the object.
+  /// Whether this pod would be affected. The function is empty if the settings are safe, and must
+  /// not outlive the object.
   std::function<bool(const AffectedPod&)> harms;
   advice::Step cure;
 };
@@ -42,11 +43,11 @@ struct NeighbourHarm {
 struct Neighbour {
   std::string_view code;
   std::string_view title;
-  Result result = Result::kFailed;  ///< When a workload would be harmed.
+  Result result = Result::kFailed;  ///< The result if a workload would be harmed.
   Result with_no_workload = Result::kPassed;
   std::string_view harm;
   std::vector<Source> sources;
-  /// Nothing if the object is not this neighbour's. It throws if it cannot tell.
+  /// Returns nullopt if the object is not this neighbour's, and throws if it cannot tell.
   std::optional<NeighbourHarm> (*look)(const NeighbourObject&) = nullptr;
 };
 

@@ -26,7 +26,7 @@ class WorkingCheck {
   std::vector<Finding> run() && {
     if (installed_.releases().front().rules_source == cluster::RulesSource::kNotInstalled)
       return {not_registered()};
-    // Namespaces with the same entry and the same rules fare alike, so one stands for all.
+    // Namespaces with the same webhook entry and rules behave alike, so one result stands for all.
     std::map<std::pair<const WebhookEntry*, const Rules*>, std::vector<cluster::Pod>> groups;
     for (const auto& name : inputs_.namespaces()) {
       cluster::Pod pod = probe_in(name);
@@ -46,30 +46,31 @@ class WorkingCheck {
       results_.push_back(std::move(result));
     }
     if (results_.empty()) {
-      return {lack_of_replicas(installed_.releases().front().registration)
-                  .value_or(line(
-                      Result::kNotChecked,
-                      "No namespace that was checked has opted in. Check again after the label."))};
+      return {
+          lack_of_replicas(installed_.releases().front().registration)
+              .value_or(finding_with(
+                  Result::kNotChecked,
+                  "No namespace that was checked has opted in. Check again after you label one."))};
     }
     std::ranges::sort(results_, {}, &Finding::sentence);
     return std::move(results_);
   }
 
  private:
-  static Finding line(Result result, std::string sentence = "") {
+  static Finding finding_with(Result result, std::string sentence = "") {
     return {"working", "The webhook patches new pods", result, std::move(sentence)};
   }
 
   [[nodiscard]] Finding not_registered() const {
     if (std::ranges::all_of(inputs_.snapshot.carriers, &ConfigCarrier::is_pod))
-      return line(Result::kSkipped, "It is not installed yet.");
+      return finding_with(Result::kSkipped, "It is not installed yet.");
     return failure(
         "no-registration",
         "The webhook is deployed, but has no MutatingWebhookConfiguration, so nothing calls it.",
         {"Run \"helm upgrade\", or apply the manifests again, which brings it back."});
   }
 
-  /// It has the labels that an objectSelector asks for.
+  /// An ML pod for the dry run, with the labels that any objectSelector asks for.
   [[nodiscard]] cluster::Pod probe_in(const std::string& namespace_name) const {
     using enum LabelRequirement::Operator;
     cluster::Pod pod{.namespace_name = namespace_name};
@@ -89,7 +90,7 @@ class WorkingCheck {
     return entry != nullptr ? *entry : release.registration.entries.front();
   }
 
-  /// For a namespace that someone has tried to opt in, and that the selectors leave out.
+  /// Adds a finding if someone has tried to opt the namespace in, but the selectors leave it out.
   void note_failed_opt_in(const cluster::Pod& pod, const advice::Coverage& coverage) {
     const cluster::Namespace* in = inputs_.snapshot.namespace_of(pod);
     const auto has_level = [&](Level level) {
@@ -100,7 +101,7 @@ class WorkingCheck {
         (in == nullptr || std::ranges::none_of(kLevels, has_level))) {
       return;
     }
-    Finding result = line(
+    Finding result = finding_with(
         Result::kFailed,
         std::format("The webhook is not called in {}: {}.", pod.namespace_name,
                     coverage.cause == MissCause::kNotOptedIn
@@ -117,7 +118,7 @@ class WorkingCheck {
     results_.push_back(std::move(result));
   }
 
-  /// One that a policy on registries is likely to allow there.
+  /// An image that a policy on registries is likely to allow in the pod's namespace.
   [[nodiscard]] std::string image_for(const cluster::Pod& pod) const {
     for (const AffectedPod& affected : inputs_.affected_pods) {
       if (affected.pod.namespace_name == pod.namespace_name)
@@ -134,7 +135,7 @@ class WorkingCheck {
 
     const auto dry_run = "A dry run in " + pod.namespace_name;
     if (!answer && !answer.error().is_failure_of_webhook("*pods.shm-injector.io")) {
-      Finding unchecked = line(Result::kNotChecked).unchecked(answer.error());
+      Finding unchecked = finding_with(Result::kNotChecked).unchecked(answer.error());
       if (answer.error().is_refusal())
         unchecked.sentence =
             std::format("{} was refused: \"{}\".", dry_run, answer.error().cause());
@@ -143,23 +144,25 @@ class WorkingCheck {
     const Workload admitted = answer ? cluster::read_pod(answer->object).workload : Workload{};
     const bool by_fallback_policy = admitted.annotation(keys::kByFallbackPolicy).has_value();
     if (admitted.annotation(keys::kApplied) && !by_fallback_policy)
-      return line(Result::kPassed, dry_run + " came back patched.");
+      return finding_with(Result::kPassed, dry_run + " came back patched.");
 
-    if (const Decision due = decide(admitted, installed_.rules_for(pod));
-        answer && !by_fallback_policy && due.changes.empty()) {
+    if (const Decision expected = decide(admitted, installed_.rules_for(pod));
+        answer && !by_fallback_policy && expected.changes.empty()) {
       return lack_of_replicas(installed_.release_for(pod).registration)
-          .value_or(line(Result::kNotChecked,
-                         std::format("{} shows nothing, as the webhook leaves the pod alone: {}.",
-                                     dry_run, due.sentence)));
+          .value_or(
+              finding_with(Result::kNotChecked,
+                           std::format("{} shows nothing, as the webhook leaves the pod alone: {}.",
+                                       dry_run, expected.sentence)));
     }
-    // The webhook answers without a patch only in report mode, which a user may be unable to read.
+    // Our warning on an unpatched pod shows report mode, even to a user who may not read the
+    // settings.
     const auto is_ours = [](const auto& text) { return text.starts_with(keys::kWarningPrefix); };
     const bool has_reported = answer && std::ranges::any_of(answer->warnings, is_ours);
     if (answer && !has_reported && !installed_.coverage(pod).is_called) {
-      return line(Result::kNotChecked,
-                  dry_run +
-                      " came back unchanged, but whether the webhook is installed, and the "
-                      "namespace has opted in, could not be seen.");
+      return finding_with(Result::kNotChecked,
+                          dry_run +
+                              " came back unchanged, but whether the webhook is installed, and the "
+                              "namespace has opted in, could not be seen.");
     }
     const std::string error = answer ? "" : answer.error().cause();
     Finding result = has_reported ? in_report_mode(pod) : diagnose(pod, error, timed_out);
@@ -171,7 +174,7 @@ class WorkingCheck {
   }
 
   static Finding failure(std::string cause, std::string detail, advice::Step cure) {
-    Finding result = line(Result::kFailed, std::move(detail));
+    Finding result = finding_with(Result::kFailed, std::move(detail));
     result.cause = std::move(cause);
     result.cure = std::move(cure);
     return result;
@@ -228,7 +231,8 @@ class WorkingCheck {
                      {"See that a replica is ready. " + repair_bundle + ' ' + open_network});
     }
     if (entry.has_match_conditions) {
-      return line(Result::kNotChecked, "The webhook's matchConditions may leave this pod out.");
+      return finding_with(Result::kNotChecked,
+                          "The webhook's matchConditions may leave this pod out.");
     }
     return failure("call-failed",
                    "The call failed at once. Either the caBundle does not verify the replicas, or "

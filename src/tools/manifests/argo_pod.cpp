@@ -13,7 +13,7 @@ using nlohmann::json;
 using yaml::Node;
 using yaml::Type;
 
-/// Empty for a template that makes no pod of the user's.
+/// The key that holds the template's main container. Empty if the template runs no user container.
 std::string_view main_key(const Node& step) {
   for (const std::string_view key : {"container", "script", "containerSet"}) {
     if (step[key].type == Type::kMap) return key;
@@ -148,13 +148,14 @@ json ArgoPod::patch(const Changes& changes, const std::string& pointer) const {
          {"path", std::format("{}/volumes/{}/emptyDir/sizeLimit", pointer, change->volume)},
          {"value", format_quantity(change->size)}});
   } else if (change) {
-    // Other templates may share the workflow's volume, and need another size.
+    // Other templates may share the workflow's volume and need another size, so add one to this
+    // template.
     add_volume(spec_["volumes"].items.at(change->volume)["name"].text, change->size);
   }
-  std::set<const Node*> served = {nullptr};
+  std::set<const Node*> already_mounted = {nullptr};
   for (const auto& mount : changes.mounts) {
     const auto& [owner, from_template] = origins_.at(mount.container).mounts;
-    if (!served.insert(owner).second) continue;
+    if (!already_mounted.insert(owner).second) continue;
     patch.push_back(append_to(*owner, pointer + from_template, "volumeMounts",
                               {{"name", mount.volume}, {"mountPath", keys::kShmPath}}));
   }

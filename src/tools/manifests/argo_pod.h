@@ -20,16 +20,17 @@ class ArgoPod {
 
   [[nodiscard]] const yaml::Node& spec() const { return spec_; }
 
-  /// False if a podSpecPatch or the templateDefaults may change its memory or its volumes.
+  /// False if `spec` may be incomplete, as when a podSpecPatch or the templateDefaults may change
+  /// the pod's memory or volumes.
   [[nodiscard]] bool is_whole() const;
 
-  /// The JSON patch that makes changes to `spec` in the template at `pointer`.
+  /// Turns `changes`, which refer to `spec`, into a JSON patch for the template at `pointer`.
   [[nodiscard]] nlohmann::json patch(const Changes& changes, const std::string& pointer) const;
 
  private:
   struct Place {
     const yaml::Node* node;
-    std::string pointer;  ///< From the template.
+    std::string pointer;  ///< Relative to the template.
   };
 
   /// Where one of the pod's containers is written, and where it gets its mounts.

@@ -22,7 +22,8 @@ constexpr std::string_view kPodDefaultRefusal =
     "admission webhook '*' denied the request: *merging volume mounts for * has a conflict on "
     "mount path /dev/shm:*";
 
-/// What the template's controller would send. The name is generated, so that it is never taken.
+/// The pod that the template's controller would send. Its name is generated, so that it never
+/// clashes with an existing pod.
 json pod_to_send(const PodTemplate& pods, const TemplateReading& reading) {
   json pod = json::parse(reading.pod_json);
   pod.update({{"apiVersion", "v1"}, {"kind", "Pod"}});

@@ -13,8 +13,8 @@
 namespace shm_injector {
 namespace {
 
-/// An object with no pod spec may hold metadata for several roles, as for a driver and executors.
-/// They need rows of their own only if they fare differently.
+/// An object with no pod spec may hold metadata for several roles, such as a driver and executors.
+/// The roles need separate rows only if their results differ.
 bool says_the_same(const WorkloadReport& one, const WorkloadReport& other) {
   return one.reason == other.reason && one.sentence == other.sentence &&
          one.matched == other.matched;

@@ -24,11 +24,12 @@ struct ManifestOptions {
   Policy policy;
   Level level = Level::kTrue;
   std::string default_namespace;  ///< For objects that name none.
-  /// If set, the cluster judges, and its policy and levels take the place of those above.
+  /// If set, dry runs in the cluster decide, and the cluster's settings replace `policy` and
+  /// `level`.
   DryRunner* cluster = nullptr;
 };
 
-// Three of the reasons that docs/findings.md adds to the webhook's.
+// Three of the reason codes that the tools have beyond the webhook's. See docs/findings.md.
 inline constexpr std::string_view kUnresolvedParameter = "unresolved-parameter";
 inline constexpr std::string_view kDryRunRefused = "dry-run-refused";
 inline constexpr std::string_view kDryRunFailed = "dry-run-failed";
@@ -40,38 +41,38 @@ struct WorkloadReport {
   std::string namespace_name;
   std::string name;
   std::string pointer;  ///< The JSON pointer of the pod spec within its document.
-  /// One of the webhook's codes, or one of those that docs/findings.md adds.
+  /// One of the webhook's reason codes, or one of the tools' own from docs/findings.md.
   std::string_view reason;
   std::string sentence;
   bool changes = false;
   std::optional<Bytes> size;
   std::string main_container;
-  std::string matched;  ///< As in Decision.
+  std::string matched;  ///< The same as Decision::matched.
   std::vector<std::string> warnings;
   std::vector<std::string> notes;
   std::string companions;  ///< What its pods get beside the volume, as `describe_companions` says.
 
-  /// Sets all that the decision tells.
+  /// Copies the decision's outcome into this report.
   void take(const Decision& decision);
-  /// Adds its row and its entry, as docs/findings.md describes them, and its warnings and notes.
+  /// Adds the table row, the JSON entry, the warnings and the notes, as docs/findings.md describes.
   void add_to(report::Report& result, const std::string& path) const;
 };
 
 struct FileReview {
   std::vector<WorkloadReport> workloads;
   std::string_view remark;  ///< What the file is, if it holds data but no Kubernetes object.
-  // The rest is set only for the author.
-  std::string text;  ///< With the changes, in UTF-8; `encoding` is the input's.
+  // The fields below matter only for ChangedBy::kAuthor.
+  std::string text;  ///< The changed file, in UTF-8. `encoding` is the input's encoding.
   yaml::Encoding encoding = yaml::Encoding::kUtf8;
   bool is_json = false;
 
   [[nodiscard]] bool changes() const;
 };
 
-/// What the webhook would do with the pods of each workload in a file. For the author, it also
-/// makes those changes in the text, with no annotations and a volume named "dshm", so that a second
-/// pass changes nothing. An ML workload that cannot be read, or an edit that is not safe, is then
-/// an error for the whole file.
+/// Works out what the webhook would do with the pods of each workload in a file. With
+/// ChangedBy::kAuthor, it also makes those changes in the text, with no annotations and a volume
+/// named "dshm", so that a second pass changes nothing. An ML workload that cannot be read, or an
+/// edit that is not safe, is then an error for the whole file.
 std::expected<FileReview, yaml::Error> review_manifests(std::string_view bytes,
                                                         const ManifestOptions& options);
 

@@ -37,7 +37,8 @@ bool stands_for_kind(std::string_view written, std::string_view kind) {
 
 std::optional<yaml::Error> find_misspelt_kind(const ManifestObject& object) {
   const yaml::Node& node = *object.node;
-  if (node.find("spec") == nullptr) return std::nullopt;  // It may only refer to an object.
+  // With no spec, the map may be just a reference to an object.
+  if (node.find("spec") == nullptr) return std::nullopt;
   const auto fault_in = [&](std::string_view key, std::string_view written,
                             std::string_view right) {
     const yaml::Field* field = node.find(key);

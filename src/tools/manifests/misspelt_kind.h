@@ -8,10 +8,11 @@
 
 namespace shm_injector {
 
-/// Whether `written` is the kind, but for letter case or a plural.
+/// Whether `written` equals `kind`, ignoring letter case and a plural "s".
 bool stands_for_kind(std::string_view written, std::string_view kind);
 
-/// An error if the object was meant to be of a kind that we know, and no API server would take it.
+/// Returns an error if the object seems meant to be of a known kind, but its kind or apiVersion is
+/// so written that no API server would accept it.
 std::optional<yaml::Error> find_misspelt_kind(const ManifestObject& object);
 
 }  // namespace shm_injector

@@ -7,8 +7,8 @@
 namespace shm_injector {
 namespace {
 
-/// Far past any name or quantity. Longer defaults hold scripts or keys, which no decision reads,
-/// and filling them in everywhere could take any amount of memory.
+/// Far longer than any name or quantity. Longer defaults hold scripts or keys, which no decision
+/// reads, and filling them in everywhere could take any amount of memory.
 constexpr std::size_t kMaxDefaultBytes = 256;
 
 }  // namespace
@@ -49,7 +49,7 @@ void Parameters::fill(yaml::Node& node) const {
   const bool is_typed =
       node.text.starts_with("${{") && node.text.find("}}") + 2 == node.text.size();
   node.text = fill(node.text);
-  // Only what JSON would read as that type: "on" and "010" stay strings.
+  // The type changes only if JSON would read the text that way, so "on" and "010" stay strings.
   if (const auto typed = is_typed ? yaml::resolve_plain(node.text) : std::nullopt;
       typed && typed->text == node.text) {
     node.type = typed->type;

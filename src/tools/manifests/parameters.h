@@ -17,7 +17,7 @@ class Parameters {
   /// Puts in the default for each `${NAME}` and `${{NAME}}` that has one.
   [[nodiscard]] std::string fill(std::string_view text) const;
 
-  /// The same for every string under `node`. As with `oc process`, a string that is all one
+  /// Fills in every string under `node`. As with `oc process`, a string that is just one
   /// `${{NAME}}` becomes a number or a boolean if the default reads as one.
   void fill(yaml::Node& node) const;
 

@@ -56,7 +56,8 @@ bool uses_serving_runtime(const Node& component) {
          });
 }
 
-/// `holder` is the map that has the pod template as a field.
+/// The platform, if any, that mounts its own /dev/shm in these pods. `holder` is the map that has
+/// the pod template as a field.
 const Preset* find_supplier(const PodTemplate& pods, const Node& holder) {
   // KubeRay mounts nothing for a group whose object store is elsewhere.
   if (holder["rayStartParams"].find("plasma-directory") != nullptr) return nullptr;
@@ -70,7 +71,7 @@ const Preset* find_supplier(const PodTemplate& pods, const Node& holder) {
   return nullptr;
 }
 
-class Finder {
+class PodTemplateFinder {
  public:
   std::vector<PodTemplate> find(const Node& document) && {
     if (document["kind"].type == Type::kString) visit_object(document, {});
@@ -78,7 +79,7 @@ class Finder {
   }
 
  private:
-  /// Calls `visit` with the pointer one step longer.
+  /// Calls `visit` with `key` appended to the current JSON pointer.
   void within(std::string_view key, auto visit) {
     const std::size_t length = pointer_.size();
     pointer_ += pointer_step(key);
@@ -86,7 +87,8 @@ class Finder {
     pointer_.resize(length);
   }
 
-  /// `object` starts as the enclosing one, for what this one leaves out.
+  /// `object` starts as a copy of the enclosing object, which supplies the fields that `node`
+  /// omits.
   void visit_object(const Node& node, ManifestObject object) {
     const auto take = [&](const Node& value, std::string& into) {
       if (!value.text.empty()) into = object.parameters->fill(value.text);
@@ -244,7 +246,7 @@ class Finder {
     pods.argo = std::move(argo);
   }
 
-  /// KServe writes pod specs inline, beside fields of its own. False for its other kinds.
+  /// KServe writes pod specs inline, beside its own fields. Returns false for a kind that does not.
   bool visit_kserve(const Node& node, const ManifestObject& object) {
     const auto add_inline = [&](const yaml::Field& spec) -> PodTemplate& {
       return add(spec.value, spec.line, object);
@@ -268,7 +270,8 @@ class Finder {
     return true;
   }
 
-  /// A Template's labels go on each of its objects.
+  /// The pods get the object's own metadata, and the labels of any OpenShift Template that holds
+  /// it.
   static void use_own_metadata(PodTemplate& pods) {
     pods.metadata = {&(*pods.object.node)["metadata"]};
     if (const Node* outer = pods.object.openshift_template) pods.metadata.push_back(outer);
@@ -299,7 +302,7 @@ class Finder {
 }  // namespace
 
 std::vector<PodTemplate> find_pod_templates(const Node& document) {
-  return Finder().find(document);
+  return PodTemplateFinder().find(document);
 }
 
 }  // namespace shm_injector

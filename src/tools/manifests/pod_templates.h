@@ -22,10 +22,11 @@ struct ManifestObject {
   std::string kind;
   std::string name;
   std::string namespace_name;
-  /// From the OpenShift Template that holds it, if one does.
+  /// The OpenShift Template that holds the object, if one does, and that Template's parameters.
   const yaml::Node* openshift_template = nullptr;
   std::shared_ptr<const Parameters> parameters = std::make_shared<Parameters>();
-  /// The entries for its kind, and for the kinds of the objects that embed it.
+  /// The entries in platforms.json for the object's kind, and for the kinds of the objects around
+  /// it.
   std::vector<const PlatformKinds*> made_by;
 };
 
@@ -44,21 +45,23 @@ struct PodTemplate {
   std::string pointer;  ///< The JSON pointer of `spec` within the document.
   std::size_t line = 1;
   const yaml::Node* spec = nullptr;
-  /// Maps with `labels` and `annotations` that reach the pods. A later one overrides.
+  /// Maps with `labels` and `annotations` that reach the pods. A later map overrides an earlier
+  /// one.
   std::vector<const yaml::Node*> metadata;
   /// Metadata that an author may expect to reach the pods, but which does not.
   const yaml::Node* unused_metadata = nullptr;
-  StringMap controller_labels;          ///< Those of the presets' labels that its controller adds.
-  const Preset* supplier = nullptr;     ///< The platform that mounts a /dev/shm of its own there.
-  std::shared_ptr<const ArgoPod> argo;  ///< Holds `spec`, if that was put together for Argo.
+  /// The labels that the controller adds to the pods, as far as the presets use them.
+  StringMap controller_labels;
+  const Preset* supplier = nullptr;     ///< The platform that mounts its own /dev/shm in the pods.
+  std::shared_ptr<const ArgoPod> argo;  ///< Owns `spec`, if that was assembled for Argo.
 
   /// False for an object that lists no containers, such as a SparkApplication.
   [[nodiscard]] bool has_spec() const { return spec->type != yaml::Type::kNull; }
 };
 
-/// Finds them by shape, in any kind: a map whose `spec` lists `containers`. It looks inside Lists,
-/// Templates and objects that others embed. A document with no `kind` has none. An object of a
-/// kind that is known to make pods has at least one.
+/// Finds pod templates in an object of any kind by their shape: a map whose `spec` lists
+/// `containers`. It looks inside Lists, Templates and embedded objects. A document with no `kind`
+/// has no templates. An object of a kind that is known to make pods has at least one.
 std::vector<PodTemplate> find_pod_templates(const yaml::Node& document);
 
 }  // namespace shm_injector

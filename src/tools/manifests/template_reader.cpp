@@ -16,7 +16,8 @@ using yaml::Field;
 using yaml::Node;
 using yaml::Type;
 
-/// A value of the wrong type is passed on, for the reader to refuse.
+/// Merges the maps under `key`. A value that is not a map is passed on for `read_workload` to
+/// refuse.
 Node merged(const std::vector<const Node*>& sources, std::string_view key) {
   std::map<std::string_view, const Field*> fields;
   for (const Node* source : sources) {
@@ -40,7 +41,7 @@ Node as_pod(const PodTemplate& pods) {
   return pod;
 }
 
-/// The fields whose values a size follows.
+/// The fields that the size of /dev/shm depends on.
 std::vector<const Field*> size_fields(const Node& pod) {
   std::vector<const Field*> fields = {pod["metadata"]["annotations"].find(keys::kSize)};
   if (fields.front() == nullptr) fields = {pod["metadata"]["labels"].find(keys::kSize)};
@@ -63,8 +64,8 @@ std::vector<const Field*> size_fields(const Node& pod) {
   return fields;
 }
 
-/// The reader would refuse most of these too, but it knows neither lines nor parameters.
-/// False if the field cannot be read.
+/// Returns false if the field cannot be read. `read_workload` would refuse most such fields too,
+/// but it knows nothing of line numbers or parameters.
 bool check_size_field(const Field& field, const PodTemplate& pods, TemplateReading& reading) {
   const std::string& written = field.value.text;
   const std::string value = pods.object.parameters->fill(written);
@@ -99,7 +100,8 @@ TemplateReading read_template(const PodTemplate& pods, JsonParser& parser) {
   Node pod = as_pod(pods);
   for (const Field* field : size_fields(pod)) {
     if (check_size_field(*field, pods, reading)) continue;
-    const_cast<Field*>(field)->value = {.type = Type::kString, .text = "1"};  // It is in our copy.
+    // The cast is safe, since the field is in our own copy of the pod.
+    const_cast<Field*>(field)->value = {.type = Type::kString, .text = "1"};
   }
   pods.object.parameters->fill(pod);
 

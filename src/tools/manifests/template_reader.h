@@ -18,11 +18,11 @@ struct TemplateFault {
 };
 
 struct TemplateReading {
-  /// A quantity that could not be read counts as 1, which is enough to tell whether it is ML.
+  /// A quantity that could not be read counts as 1, which is enough to tell whether the pod is ML.
   Workload workload;
   /// False if the spec could not be read at all, so that only the labels and annotations are known.
   bool has_spec = true;
-  std::string pod_json;  ///< Its `metadata` and `spec`, without the controller's labels.
+  std::string pod_json;  ///< The pod's `metadata` and `spec`, without the controller's labels.
   std::optional<TemplateFault> fault;
   std::vector<std::string> notes;  ///< One for each size that came from a parameter's default.
 };

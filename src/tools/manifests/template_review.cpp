@@ -28,7 +28,7 @@ Marking authors_marking(const ManifestObject& object) {
   return is_claimed ? Marking{.volume_name = "dshm-memory", .annotate = false} : kAuthorsMarking;
 }
 
-/// What may yet keep the change from being made as it is reported.
+/// Adds a note for anything that could keep the change from being made as reported.
 void add_notes(const PodTemplate& pods, const Rules& rules, ChangedBy changed_by,
                WorkloadReport& report) {
   if (!report.changes) return;
@@ -41,7 +41,7 @@ void add_notes(const PodTemplate& pods, const Rules& rules, ChangedBy changed_by
   if (report.namespace_name == "kube-system") {
     report.notes.emplace_back("the webhook is never called for kube-system");
   } else if (rules.mode == Mode::kReport) {
-    report.notes.emplace_back("in report mode the webhook only says so, and changes nothing");
+    report.notes.emplace_back("in report mode the webhook only reports this, and changes nothing");
   }
 }
 
@@ -87,9 +87,10 @@ std::optional<Obstacle> find_obstacle(const PodTemplate& pods, const TemplateRea
                                       const Decision& decision, const Rules& rules,
                                       bool is_left_to_supplier) {
   if (pods.shape == PodTemplate::Shape::kText) {
-    return {{"no-pod-template",
-             "the manifest that it embeds as text was not judged; save that to a file, and give it "
-             "here"}};
+    return {
+        {"no-pod-template",
+         "the manifest that it embeds as text was not judged; save that to a file, and run this "
+         "command on it"}};
   }
   if (decision.reason == Reason::kOptedOut) return std::nullopt;
   if (pods.shape == PodTemplate::Shape::kOther) {

@@ -20,7 +20,7 @@ void WorkloadReport::take(const Decision& decision) {
 void WorkloadReport::add_to(report::Report& result, const std::string& path) const {
   using enum report::Result;
   using report::or_null;
-  // Terminals and editors make a link of this.
+  // Terminals and editors turn FILE:LINE into a link.
   const auto location = std::format("{}:{}", path == "-" ? "stdin" : printable_path(path), line);
   const auto quantity = size.transform(format_quantity);
   const std::string code(reason);

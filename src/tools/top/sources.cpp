@@ -40,7 +40,7 @@ void take_figure(Target& target, const Figures& figures) {
         std::format("Node {} gave no figures: {}", target.pod.node, figures.error());
     return;
   }
-  // By UID, since an earlier pod of the same name may still be there.
+  // Match by UID, since the kubelet may still list an earlier pod of the same name.
   const auto figure = std::ranges::find_if(*figures, [&](const auto& each) {
     return each.uid == target.uid && each.volume == target.volume;
   });

@@ -22,8 +22,8 @@ std::set<std::string_view> running_containers(JsonView pod) {
   return names;
 }
 
-/// The name of the volume at /dev/shm. It is empty for the runtime's default, and there is none if
-/// /dev/shm is not the pod's own memory.
+/// The name of the volume at /dev/shm. It is an empty string for the runtime's default, and nullopt
+/// if /dev/shm is not the pod's own memory.
 std::optional<std::string> volume_seen_by(const Container& container, const Workload& workload,
                                           const Rules& rules) {
   if (const Volume* volume = workload.memory_volume_of(container)) return volume->name;

@@ -15,15 +15,15 @@ namespace shm_injector::top {
 /// One /dev/shm. A pod has several if its containers mount different volumes there.
 struct Target {
   cluster::Pod pod;
-  std::string uid;            ///< As the kubelet knows it.
+  std::string uid;            ///< The pod's UID, as the kubelet knows it.
   std::string volume;         ///< Empty for the runtime's default /dev/shm.
-  std::size_t container = 0;  ///< The index of the first that sees it.
+  std::size_t container = 0;  ///< The index of the first container that sees this /dev/shm.
   advice::ShmState state;
   /// The running containers that see it, with the main one first.
   std::vector<std::string> containers;
 
   std::optional<Usage> usage;
-  std::string why_unknown;  ///< Set exactly if `usage` is not.
+  std::string why_unknown;  ///< Why `usage` is unset. It is empty if `usage` is set.
   std::string_view source = "kubelet";
   std::optional<std::chrono::seconds> age;
 
@@ -31,8 +31,8 @@ struct Target {
   [[nodiscard]] bool is_sandboxed() const;
 };
 
-/// One for each memory volume that the pod mounts at /dev/shm, and one for the runtime's default
-/// if the main container has that. `read` is what `read_pod` made of `pod`.
+/// One target for each memory volume that the pod mounts at /dev/shm, and one for the runtime's
+/// default if the main container has that. `read` is what `read_pod` made of `pod`.
 std::vector<Target> targets_in(JsonView pod, const cluster::Pod& read, const Rules& rules);
 
 /// Assesses the target, as docs/findings.md describes it.

@@ -15,7 +15,7 @@
 namespace shm_injector::top {
 namespace {
 
-auto place_in_order(const Target& target) {
+auto sort_key(const Target& target) {
   const auto& usage = target.usage;
   const double share =
       usage ? static_cast<double>(usage->used) / static_cast<double>(usage->size) : -1;
@@ -32,7 +32,7 @@ std::string suggestion_text(const advice::Assessment& assessment) {
   return assessment.size_max ? size + ", with a higher size.max" : size;
 }
 
-/// That 64Mi is small is for audit to say.
+/// A /dev/shm that is merely small needs no cure here, since `audit` reports that.
 bool needs_cure(const Target& target) {
   const auto condition = condition_of(target.state);
   return condition != advice::Condition::kFine && condition != advice::Condition::kSmall;
@@ -139,7 +139,7 @@ report::Report measure(cluster::Connection& connection, const Query& query) {
     run_df(for_nodes, targets);
   }
   std::ranges::move(sandboxed, std::back_inserter(targets));
-  std::ranges::sort(targets, {}, place_in_order);
+  std::ranges::sort(targets, {}, sort_key);
   for (const Target& target : targets) {
     if (target.pod.was_resized && needs_cure(target)) read_owner(connection, target.pod, snapshot);
     auto& finding =

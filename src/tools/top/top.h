@@ -16,10 +16,11 @@ struct Query {
   cluster::Scope scope;
   std::string selector;
   bool exec = false;  ///< Run `df` in each pod, even if the kubelets could be asked.
-  std::chrono::seconds node_timeout{15};  ///< For each call that a node answers, or zero for none.
+  /// The time allowed for each call that a node answers. Zero leaves only kubectl's timeout.
+  std::chrono::seconds node_timeout{15};
 };
 
-/// Throws only if the pods cannot be listed.
+/// Throws if the pods cannot be listed, or if the namespace does not exist.
 report::Report measure(cluster::Connection& connection, const Query& query);
 
 }  // namespace shm_injector::top
