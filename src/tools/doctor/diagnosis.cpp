@@ -39,7 +39,7 @@ report::Finding finding_of(const Symptom& symptom) {
       .fields = {{"code", symptom.code}, {"kind", kind}, {"cause", symptom.cause}, {"log", log}}};
 }
 
-/// Weighs the evidence with the advisor's help.
+/// Turns the evidence into a report, with the help of `advice::assess`.
 class Diagnosis {
  public:
   explicit Diagnosis(Evidence evidence)
@@ -55,7 +55,7 @@ class Diagnosis {
     }
     add(evidence_.of_status);
     // A failure in the log counts for more than a risk that was seen in the container.
-    const Kind of_failure = verdict_;
+    const Kind verdict_of_failures = verdict_;
     take_in_observation();
     take_in_failures();
     assessment_ =
@@ -63,8 +63,8 @@ class Diagnosis {
     add_conditions();
     add(evidence_.of_spec);
     add(check(seen_));
-    if (of_failure != Kind::kNote) verdict_ = of_failure;
-    // Whatever went wrong in the last run, the loop comes first.
+    if (verdict_of_failures != Kind::kNote) verdict_ = verdict_of_failures;
+    // A restart loop decides the verdict, whatever went wrong in the last run.
     if (is_looping()) verdict_ = symptom_for(assessment_.condition).kind;
     return write_report();
   }
@@ -95,12 +95,12 @@ class Diagnosis {
   void take_in_failures() {
     const bool is_oom_kill = state_.is_memory_volume && state_.history.was_oom_killed;
     for (const Symptom& symptom : symptoms_) {
-      // A process that merely died points to /dev/shm only while nothing clearer explains it.
+      // A death with no stated cause points to /dev/shm only if nothing clearer explains it.
       if (!std::ranges::contains(symptom.remedies, kEnlarge) ||
           (symptom.kind == Kind::kShmOrOom && (verdict_ != Kind::kShmOrOom || is_oom_kill))) {
         continue;
       }
-      // joblib can only have filled a /dev/shm that was large enough to draw it.
+      // joblib uses /dev/shm only above its threshold, so it cannot have filled a smaller one.
       const bool is_joblib = std::ranges::contains(symptom.remedies, kMoveJoblibFolder);
       if (is_joblib && !state_.size) state_.size = 2 * kGi;
       state_.ran_out |= !is_joblib || state_.size > joblib::kThreshold;
@@ -125,7 +125,7 @@ class Diagnosis {
     return symptom;
   }
 
-  /// The advisor's condition first, and then any lesser one that holds too.
+  /// Adds the advisor's condition first, and then any less serious condition that also holds.
   void add_conditions() {
     using enum Condition;
     const Condition condition = assessment_.condition;
@@ -136,7 +136,7 @@ class Diagnosis {
     if (condition != kOomKilled && state_.history.was_oom_killed) add({symptom_for(kOomKilled)});
   }
 
-  /// A dead worker is the usual sequel to a clearer message, and then needs no fix of its own.
+  /// The remedies to offer. A worker's death that follows a clearer failure needs none of its own.
   [[nodiscard]] std::vector<Remedy> remedies() const {
     std::vector<Remedy> all;
     for (const auto& symptom : symptoms_) {
@@ -178,7 +178,7 @@ class Diagnosis {
                       : "No sign of trouble, but the size of /dev/shm could not be seen.";
   }
 
-  /// What finding nothing does and does not rule out.
+  /// Says what is and is not ruled out when doctor finds no trouble.
   [[nodiscard]] std::string describe_limits() const {
     if (!evidence_.seen) {
       return "That rules out the usual messages of a full or broken /dev/shm. It does not rule out "
@@ -216,9 +216,9 @@ class Diagnosis {
   }
 
   Evidence evidence_;
-  Observation seen_;  ///< All unknown for a log alone.
+  Observation seen_;  ///< Every field is unknown if doctor has only a log.
   advice::ShmState& state_;
-  std::vector<Symptom> symptoms_;  ///< The log's come first.
+  std::vector<Symptom> symptoms_;  ///< The symptoms from the log come first.
   Kind verdict_ = Kind::kNote;
   advice::Assessment assessment_;
 };

@@ -14,40 +14,42 @@
 /// Is this crash about shared memory? docs/findings.md describes the report.
 namespace shm_injector::doctor {
 
-/// All that doctor looked at: where it runs, or else a pod, a log or both.
+/// All that doctor looked at: either the place where it runs, or else a pod, a log or both.
 struct Evidence {
-  std::optional<Observation> seen;  ///< Empty for a log alone.
-  std::vector<Platform> platforms;  ///< Empty if it cannot be told.
+  std::optional<Observation> seen;  ///< Empty if doctor has only a log.
+  std::vector<Platform> platforms;  ///< Empty if the platform is unknown.
   std::optional<LogReading> log;
-  Kubectl kubectl;  ///< It only shapes the commands of the cures.
+  Kubectl kubectl;  ///< Used only to word the suggested commands.
 
-  // Only a pod has the rest.
+  // The fields below are filled in only when doctor examines a pod.
   std::optional<advice::NextPod> next;
-  advice::ShmState state;  ///< As far as the spec and the status tell it.
+  advice::ShmState state;  ///< What the pod's spec and status show.
   std::vector<Symptom> of_status;
   std::vector<Symptom> of_spec;  ///< Notes, which explain no failure.
-  report::Report report;         ///< What is said of the pod, and what could not be read.
+  report::Report report;         ///< The findings about the pod, and what could not be read.
 };
 
-/// Which pod and container. An empty namespace is kubectl's, and an empty container the main one.
+/// The pod and container to examine. An empty namespace means kubectl's current one, and an empty
+/// container means the main one.
 struct PodTarget {
   std::string name;
   std::string namespace_name;
   std::string container;
 };
 
-/// Adds what a Pod's JSON tells, given what was read around it. Returns the container's name, and
-/// throws if the pod has no such container.
+/// Adds what a Pod's JSON shows to the evidence. `around` holds what was read of the rest of the
+/// cluster. Returns the container's name, and throws if the pod has no such container.
 std::string examine_spec(JsonView object, const std::string& container_name,
                          cluster::Snapshot around, Evidence& evidence);
 
-/// Adds the pod, what is inside its container, and its logs unless the evidence has one.
+/// Adds the pod's spec and a probe of its container to the evidence. It also adds the container's
+/// logs, unless the evidence has a log already.
 void examine_pod(cluster::Connection& connection, const PodTarget& target, Evidence& evidence);
 
 report::Report diagnose(Evidence evidence);
 
 /// Adds the ways to apply each remedy, on every platform that the user may be on, and names those
-/// platforms. No line of them deletes, replaces or restarts anything.
+/// platforms. None of the suggested commands deletes, replaces or restarts anything.
 void add_fixes(const Evidence& evidence, const advice::Assessment& assessment,
                const std::vector<Remedy>& remedies, report::Report& report);
 

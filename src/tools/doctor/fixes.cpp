@@ -89,7 +89,7 @@ class FixWriter {
     return evidence_.platforms.empty() || std::ranges::contains(evidence_.platforms, platform);
   }
 
-  /// With no pod, the platform decides how /dev/shm grows, and so that step is left out.
+  /// With no pod, the advisor's step to enlarge is left out, since each platform has its own way.
   void add_advisors_steps() {
     for (const Step& step : assessment_.steps) {
       if (evidence_.next) {
@@ -124,7 +124,8 @@ class FixWriter {
     }
   }
 
-  /// Only the user can tell a dead job's files from those of one that runs, so we only list them.
+  /// Only the user can tell a dead job's files from a running job's, so the command only lists
+  /// them.
   void remove_leftovers() {
     if (seen_.used == 0 && seen_.free_inodes != 0) return;
     say({},
@@ -149,7 +150,7 @@ class FixWriter {
     for (const Platform platform : evidence_.platforms) enlarge_on(platform);
   }
 
-  /// With no pod to look at, words in capitals stand in for its names.
+  /// With no pod to look at, the advice has placeholders such as NAMESPACE and NOTEBOOK.
   void enlarge_in_any_pod(Platform platform) {
     const advice::ShmState& state = evidence_.state;
     advice::NextPod next{.usual_size = advice::next_pod_under(state.memory_limit).usual_size,
@@ -157,7 +158,7 @@ class FixWriter {
                          .kubectl = evidence_.kubectl,
                          .joblib_folder = "/tmp",
                          .may_be_larger = !state.size};
-    // No folder is safe for every pod, so it is better to need none.
+    // No JOBLIB_TEMP_FOLDER is safe for every pod, so stay under joblib's threshold if possible.
     if (assess(state).size <= joblib::kThreshold) next.own_volume_max = joblib::kSizeUnderThreshold;
     if (platform == kKubeflow) {
       next.notebook = "NOTEBOOK";
@@ -207,7 +208,7 @@ class FixWriter {
                    "load data in the main process, which needs no shared memory:",
                    {"DataLoader(dataset, num_workers=0)"});
       case kHost:
-        // Its default is half of the memory, so a size that was chosen blind could shrink it.
+        // A host's /dev/shm is half of its memory by default, so a guessed size could shrink it.
         if (!seen_.size) return say(kHost, "Remount /dev/shm with a larger size than df shows.");
         return say(platform, "Enlarge it in place, and in /etc/fstab to keep it:",
                    {std::format("sudo mount -o remount,size={} /dev/shm", size_)});
@@ -233,7 +234,7 @@ class FixWriter {
   const advice::Assessment& assessment_;
   report::Report& report_;
   std::string size_;
-  Remedy remedy_;  ///< The one that is being written.
+  Remedy remedy_;  ///< The remedy that is being written.
 };
 
 }  // namespace

@@ -42,8 +42,8 @@ std::string probe_shm(const fs::path& shm) {
 }
 
 /// Walks up from the process's cgroup, because the limit of any ancestor applies too. A container
-/// may be told its path on the host while it has only its own cgroup mounted. The walk then reaches
-/// that cgroup last.
+/// may see its cgroup's path on the host, while only its own cgroup is mounted. The walk then finds
+/// that cgroup last, at the root of the mount.
 std::string probe_cgroup(const fs::path& mount, fs::path group, const char* limit_file,
                          const char* events_file) {
   std::string lines;
@@ -84,7 +84,7 @@ std::vector<Platform> detect_platforms(const fs::path& root,
     std::error_code ignored;
     return fs::exists(root / path, ignored);
   };
-  // The most specific first: a managed service is built on Kubernetes or Docker.
+  // The most specific tests come first, since a managed service is built on Kubernetes or Docker.
   if (has_variable("APPTAINER_CONTAINER") || has_variable("SINGULARITY_CONTAINER") ||
       has_file(".singularity.d")) {
     return {kApptainer};

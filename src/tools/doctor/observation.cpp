@@ -8,7 +8,7 @@ namespace shm_injector::doctor {
 
 std::vector<Symptom> check(const Observation& seen) {
   using enum Kind;
-  // The usual soft limit. It carries most jobs, so only a lower one counts as a fault.
+  // The usual soft limit. It is enough for most jobs, so only a lower one counts as a fault.
   constexpr std::int64_t kUsualOpenFiles = 1024;
   std::vector<Symptom> found;
   if (seen.size && seen.size != kUnlimited && reaches_limit(*seen.size, seen.memory_limit)) {

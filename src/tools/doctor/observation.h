@@ -14,7 +14,7 @@ namespace shm_injector::doctor {
 /// The value of a limit that is known not to be set.
 inline constexpr std::int64_t kUnlimited = INT64_MAX;
 
-/// What a process has to work with. A field is empty where it could not be seen.
+/// The /dev/shm and the limits that a process has. A field is empty if it could not be seen.
 struct Observation {
   std::optional<bool> exists;
   std::optional<bool> writable;
@@ -28,11 +28,11 @@ struct Observation {
   std::optional<std::int64_t> oom_kills;
   std::optional<std::int64_t> open_files;
   std::optional<std::int64_t> open_files_hard;
-  std::optional<Bytes> process_memory;  ///< Without any files.
+  std::optional<Bytes> process_memory;  ///< The memory of the processes, not counting files.
   std::optional<Bytes> charged_files;   ///< What this run of the container has written to tmpfs.
 };
 
-/// What is wrong, or worth knowing, in an observation, apart from what the advisor judges.
+/// The faults and notes in an observation, apart from those that the advisor reports.
 std::vector<Symptom> check(const Observation& seen);
 
 /// Adds the figures as a table and as the field `observed`.

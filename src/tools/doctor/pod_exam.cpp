@@ -21,7 +21,7 @@ void read_logs(cluster::ApiClient& api, const std::string& path, Evidence& evide
     try {
       // The kubelet rotates a log at 10Mi by default, and serves only the newest file.
       auto text = api.get_text(std::format("{}&previous={}", path, is_previous));
-      // While a container waits to restart, both are the log of its last run.
+      // While a container waits to restart, both requests return the log of its last run.
       if (text == last) continue;
       last = std::move(text);
       LogScanner scanner;
@@ -32,7 +32,7 @@ void read_logs(cluster::ApiClient& api, const std::string& path, Evidence& evide
     } catch (const cluster::ApiError& error) {
       evidence.report.add_unread({cluster::Unread::of(what, error)});
     } catch (const std::runtime_error& error) {
-      // A container may print anything, even an archive, and that is no fault of the input.
+      // A container may print anything, even an archive, so this is a caveat and not an error.
       evidence.report.caveats.push_back(cluster::Unread{what, error.what()}.sentence());
     }
   }
@@ -42,7 +42,7 @@ void read_logs(cluster::ApiClient& api, const std::string& path, Evidence& evide
 
 void examine_pod(cluster::Connection& connection, const PodTarget& target, Evidence& evidence) {
   const cluster::Collection pods{"pods", connection.namespace_of({target.namespace_name})};
-  // `kubectl get pods -o name` prints the prefix.
+  // Accept the prefix "pod/", which `kubectl get pods -o name` prints.
   const auto path = pods.path_of(target.name.substr(target.name.starts_with("pod/") ? 4 : 0));
   JsonParser parser;
   JsonView object;

@@ -61,7 +61,7 @@ std::vector<std::int64_t> numbers_in(std::string_view text) {
   return numbers;
 }
 
-/// What statfs says of /dev/shm. A tmpfs with no limit has no blocks, or no inodes.
+/// Records what statfs says of /dev/shm. A tmpfs with no limit reports zero blocks or zero inodes.
 void note_filesystem(Bytes block_size, std::int64_t blocks, std::int64_t free_blocks,
                      std::int64_t inodes, std::int64_t free_inodes, Observation& seen) {
   if (block_size <= 0) return;
@@ -74,7 +74,7 @@ void note_filesystem(Bytes block_size, std::int64_t blocks, std::int64_t free_bl
   seen.free_inodes = inodes <= 0 ? kUnlimited : free_inodes;
 }
 
-/// A container may print anything, so sums saturate.
+/// A container may print any number, so the sum stops at kUnlimited instead of overflowing.
 void add_leftover(std::int64_t blocks, Bytes block_size, Observation& seen) {
   const Bytes so_far = seen.leftover_bytes.value_or(0);
   const bool fits = block_size == 0 || blocks <= (kUnlimited - so_far) / block_size;
@@ -98,7 +98,8 @@ void read_line(std::string_view line, Observation& seen) {
   if (is("listed", 0) && !seen.leftover_files) seen.leftover_files = seen.leftover_bytes = 0;
   if (is("memory-limit", 1))
     seen.memory_limit = std::min(numbers[0], seen.memory_limit.value_or(kUnlimited));
-  // Of these the nearest cgroup's counts, which comes first. cgroup v1 says total_rss for anon.
+  // For the next three, keep the first value, which is from the process's nearest cgroup. cgroup v1
+  // has total_rss in place of anon.
   if (is("oom_kill", 1) && !seen.oom_kills) seen.oom_kills = numbers[0];
   if ((is("anon", 1) || is("total_rss", 1)) && !seen.process_memory)
     seen.process_memory = numbers[0];

@@ -99,7 +99,7 @@ std::string examine_spec(JsonView object, const std::string& container_name,
   evidence.seen = observe_spec(workload, container, rules);
   if (evidence.state.history.was_oom_killed) evidence.seen->oom_kills = 1;
   note_status(object["status"], evidence.next->volume, evidence);
-  // The faults of a volume are worth knowing in any pod that someone asks about.
+  // The level all is used so that a volume's faults are reported even if the pod is not ML.
   for (const auto& warning : decide(workload, at_level(rules, Level::kAll)).warnings)
     evidence.of_spec.push_back({"spec-warning", Kind::kNote, warning + '.'});
 
@@ -120,7 +120,7 @@ std::string examine_spec(JsonView object, const std::string& container_name,
                           {"fallback", by_fallback_policy},
                           {"webhook", webhook},
                           {"specOnly", nullptr}};
-  // The installation only shapes the advice.
+  // The installation affects only the advice, so a failure to read it is only a caveat.
   report.caveats = around.caveats;
   for (const auto& unread : around.unread) report.caveats.push_back(unread.sentence());
   return name;

@@ -63,7 +63,7 @@ inline constexpr Remedy kAlignSize{
 
 /// One thing that a log, a container or a pod's spec shows, with what cures it.
 struct Symptom {
-  std::string_view code;  ///< Stable. docs/troubleshooting.md explains each.
+  std::string_view code;  ///< A stable code, which docs/troubleshooting.md explains.
   Kind kind = Kind::kNote;
   std::string cause;
   std::vector<Remedy> remedies;

@@ -30,7 +30,8 @@ const Phrases kExit =
     "exited {|with} | with {code|status}}";
 const Phrases kOtherSignals = "{SIGSEGV|SIGABRT|SIGILL|SIGFPE}";
 
-// Vetoes. A hint is advice that a program prints whether or not anything failed.
+// The next lists are vetoes, for `KnownMessage::unless`. A hint is advice that a program prints
+// whether or not anything failed.
 const Phrases kHint =
     "if {|the|your} | when | {if you ? | in case | make sure | to {avoid|prevent} | "
     "{may|can} {cause|result|lead}} {|?|? ?}";
@@ -43,7 +44,7 @@ const Phrases kOnGpu =
     "memory {|available} {{on|in|for} {|the|this} {gpu|cuda*} | per block | "
     "{for|in|to} {|?|? ?|? ? ?} kernel | {|?|? ?|? ? ?} {smem*|hardware limit}}";
 const Phrases kCount = "{7|9|135} {of # | out of # | /#} | 7 dBm | received signal ? dB";
-/// Other buses, and words that only name the signal.
+/// Other kinds of bus, and text that names SIGBUS without reporting one.
 const Phrases kNoBusError =
     kHint + " | " + kCount +
     " | D-Bus | PCI | PCIe | CAN | I2C | SPI | USB | message | event | service | "
@@ -92,18 +93,18 @@ const Context kDuringInitdb =
 const Context kDuringOffload =
     near(30, 0, "shared_offload_region.py | /dev/shm/vllm_offload*", kVllmNoSpace);
 
-/// A message that always means the same, unless a nearby line explains it.
+/// A message that always means `symptom`, unless a nearby line explains it.
 KnownMessage means(const Symptom& symptom, Phrases words, const Context* context = nullptr) {
   return {.words = std::move(words), .alone = &symptom, .context = context};
 }
 
-/// A message that has this meaning with no system error, and `no_space` with ENOSPC.
+/// A message that means `symptom` if it has no system error, and `no_space` if it has ENOSPC.
 KnownMessage usually(const Symptom& symptom, Phrases words, const Symptom& no_space,
                      const Context* context = nullptr) {
   return {std::move(words), "", "", &symptom, kNextLine, &no_space, context};
 }
 
-/// Words that tie the system's error to shared memory, and say nothing without one.
+/// Words that tie a system error to shared memory, and mean nothing without such an error.
 KnownMessage shm_call(const Symptom& no_space, ErrnoPlace place, Phrases words) {
   return {std::move(words), "", "", nullptr, place, &no_space, nullptr, place == kException};
 }
@@ -112,7 +113,7 @@ KnownMessage shm_call(const Symptom& no_space, ErrnoPlace place, Phrases words) 
 
 const std::vector<KnownMessage>& known_messages() {
   static const std::vector<KnownMessage> messages = {
-      // What particular programs say.
+      // The messages of particular programs.
       means(kPaddleBusError, "Unexpected BUS error encountered in DataLoader worker"),
       means(kWorkerBusError,
             "Unexpected bus error encountered in | "
@@ -164,19 +165,20 @@ const std::vector<KnownMessage>& known_messages() {
       means(kOtherVolumeEvicted, "Usage of EmptyDir volume"),
       means(kPodDefaultConflict, "has a conflict on mount path /dev/shm"),
 
-      // The system's error on any program's shared memory.
+      // System errors from any program's use of shared memory.
       {.words = "shmget | shmat | shmctl | shm_put_var | "
                 "could not create shared memory segment | ORA-27125",
        .with = kFailure + " | error | errno | not enough | Permission denied | " +
                system_errors().front().words + " | " + system_errors().back().words,
        .unless = "segment /dev/shm",
        .alone = &kSystemV},
-      // A clean-up or a set-up that had nothing left to do.
+      // A clean-up that found the file gone, or a set-up that found it there already.
       {.words = "{resource_tracker: | "
                 "cannot {remove|access|create directory}} {/dev/shm|/psm_*|/torch_*}",
        .with = "No such file | File exists",
        .alone = &kDoubtful},
-      shm_call(kNoSpace, kSameLine, "No space left on device: /dev/shm"),  // Even if it is wrapped.
+      // This entry matches even if the message is wrapped over two lines.
+      shm_call(kNoSpace, kSameLine, "No space left on device: /dev/shm"),
       {.words = kShmObjects,
        .with = kFailure,
        .unless = kMounting,
@@ -208,7 +210,7 @@ const std::vector<KnownMessage>& known_messages() {
       {.words = "SIGBUS (0x7) at pc", .alone = &kBusError, .counts_in_code = true},
       {.words = "Error 135", .with = "make", .alone = &kBusError},
 
-      // A death with no cause given.
+      // A process died, and the message gives no cause.
       means(kWorkerKilled, "DataLoader worker (pid #) is killed by signal: Killed"),
       {.words = "is killed by signal: Killed | Signal 9 (SIGKILL) received | SIGKILL(-9) | "
                 "terminated with signal SIGKILL | exited on signal 9 | " +

@@ -12,21 +12,20 @@ namespace shm_injector::doctor {
 /// An errno, in each of its spellings.
 struct SystemError {
   Phrases words;
-  const Symptom* symptom = nullptr;  ///< Null if it is harmless.
+  const Symptom* symptom = nullptr;  ///< Null if the error is harmless.
 };
 
-/// A nearby line that gives a vague message its meaning, as a segmentation fault does to the
-/// message of a dead worker.
+/// A nearby line that explains a vague message, as a segmentation fault explains a dead worker.
 struct Context {
   Phrases words;
   Phrases not_with;            ///< A line with one of these explains nothing.
   bool any_exception = false;  ///< Whether an earlier traceback with an error of its own counts.
   std::size_t lines_before = 0;
-  std::size_t lines_after = 0;       ///< No more than ErrnoPlace::kException.
+  std::size_t lines_after = 0;       ///< At most ErrnoPlace::kException, the scanner's look-ahead.
   const Symptom* symptom = nullptr;  ///< Reported at that line, in place of the vague message.
 };
 
-/// How many lines after a message the system's error may stand.
+/// How many lines after a message its system error may appear.
 enum class ErrnoPlace : std::int8_t {
   kNotRead = -1,
   kSameLine = 0,
@@ -37,41 +36,45 @@ enum class ErrnoPlace : std::int8_t {
 
 struct KnownMessage {
   Phrases words;
-  Phrases with;  ///< If there are any, one must be near on the same line.
-  /// Vetoes, which leave only a note. One must overlap `words` or `with`, or stand just before.
+  Phrases with;  ///< If not empty, one of these must be nearby on the same line.
+  /// Phrases that veto the match, which then gives at most a note. A veto must overlap `words` or
+  /// `with`, or come just before them.
   Phrases unless;
-  const Symptom* alone = nullptr;  ///< What it means with no system error. Null for nothing.
+  /// The meaning when there is no system error, or null if the message then means nothing.
+  const Symptom* alone = nullptr;
   ErrnoPlace errno_place = ErrnoPlace::kNotRead;
-  const Symptom* no_space = nullptr;  ///< What it means with ENOSPC. Other errors mean their own.
+  /// The meaning with ENOSPC. Any other error gives the symptom of its SystemError.
+  const Symptom* no_space = nullptr;
   const Context* context = nullptr;
-  bool counts_in_code = false;  ///< Source code is no error, but may tell which call failed.
+  /// Whether it also matches in source code, which may show which call failed.
+  bool counts_in_code = false;
 };
 
 /// A line gets the first of these messages that it matches, so the clearest come first.
 const std::vector<KnownMessage>& known_messages();
 
-/// If a line has several, the first of these counts. ENOSPC is the first of all.
+/// If a line has several errors, the earliest in this list counts. ENOSPC is the first entry.
 const std::vector<SystemError>& system_errors();
 
 /// Every list of phrases in the messages, the errors and the landmarks.
 std::vector<const Phrases*> known_phrases();
 
-/// Words that are no symptom, but help to read the lines around them.
+/// Words that are not symptoms, but help to interpret the lines around them.
 namespace landmark {
 inline const Phrases kShmPaths = "/dev/shm | /run/shm";
 inline const Phrases kDfHeading = "Mounted on";
 inline const Phrases kTraceback = "Traceback (most recent call last)";
-/// These mark an exception that any worker's death brings on.
+/// These mark an exception that is only a consequence of a worker's death.
 inline const Phrases kAftermath =
     "{EOF|ConnectionReset|ConnectionRefused|BrokenPipe|ChildFailed|Memory}Error | "
     "multiprocessing/connection.py | Pin memory thread exited | "
     "Cannot allocate memory | can only {join|test} a child process";
-/// Wherever these stand, a size of /dev/shm follows, or a size that was asked of it.
+/// In any line, these are followed by a size of /dev/shm, or by a size that was asked of it.
 inline const Phrases kBeforeSize =
     "shm-size | shm_size | Space Requested | configured object store size | "
     "/dev/shm {has only|size} | shm-injector.io/{size|applied ? ?} | "
     "medium: Memory sizeLimit | Created mmap file /dev/shm/?";
-/// Such a size follows these only in a known message, or beside /dev/shm.
+/// These are followed by such a size only in a known message, or in a line that names /dev/shm.
 inline const Phrases kBeforeBytes = "size | required | requested | available | need | needed";
 }  // namespace landmark
 

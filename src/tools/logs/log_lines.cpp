@@ -16,15 +16,15 @@ using namespace std::string_view_literals;
 constexpr std::size_t kMagicBytes = 4;
 constexpr std::size_t kLongLineBytes = 32768;
 
-/// "trainer-1", or "trainer_1" from the first Compose.
+/// Matches a name such as "trainer-1", or "trainer_1" from Compose v1.
 bool is_compose_container(std::string_view name) {
   const auto separator = name.find_last_not_of("0123456789");
   return separator != std::string_view::npos && separator > 0 && separator + 1 < name.size() &&
          "-_"sv.contains(name[separator]) && name.front() >= 'A';
 }
 
-/// Takes off what Compose ("name-1 | "), kubectl, the container runtime and torchrun put before
-/// each line, so that a wrapped message reads on. Some of these prefixes tell the platform.
+/// Removes the prefixes that Compose ("name-1 | "), kubectl, the container runtime and torchrun put
+/// before each line, so that a wrapped message can be joined. Some prefixes reveal the platform.
 std::optional<Platform> remove_prefixes(std::string_view& line) {
   std::optional<Platform> platform;
   while (true) {
@@ -47,7 +47,7 @@ std::optional<Platform> remove_prefixes(std::string_view& line) {
   }
 }
 
-/// If the line is a row of a table whose first cells are empty, the text of the others.
+/// If the line is a table row whose first cells are empty, returns the text of its other cells.
 std::optional<std::string_view> wrapped_cells(std::string_view line) {
   const auto first = line.find("|  ");
   // A progress bar also starts out empty.
@@ -75,7 +75,7 @@ void LogLines::feed(std::string_view bytes, const Reader& read) {
     }
   }
   for (const char byte : bytes) {
-    // A log that was rotated while it was open has runs of these.
+    // A log that was rotated while it was open has runs of NUL bytes.
     if (byte == '\0') continue;
     if (!notebook_source_.includes(byte)) unfinished_ += byte;
     const bool is_long = unfinished_.size() >= (byte == ' ' ? 1 : 2) * kLongLineBytes;
@@ -99,7 +99,7 @@ void LogLines::end_line(const Reader& read) {
     std::string_view text(part);
     if (const auto named = remove_prefixes(text)) platform = named;
     add(text, platform);
-    // The last line is not complete, since the next may be more of its row.
+    // The last line is held back, since the next line may continue its table row.
     for (; lines_.size() > 2; lines_.pop_front()) read(std::move(lines_[0]), lines_[1].text);
   }
 }
@@ -107,7 +107,7 @@ void LogLines::end_line(const Reader& read) {
 void LogLines::add(std::string_view text, std::optional<Platform> platform) {
   if (trimmed(text).empty()) return;
   if (const auto cells = wrapped_cells(text); cells && !lines_.empty()) {
-    // A table cuts its text anywhere, even in a word, and pads it with one space.
+    // A table wraps its text anywhere, even within a word, and pads it with one space.
     std::string& row = lines_.back().text;
     const auto border = row.rfind(" |");
     if (border != std::string::npos && row.find('|') < border && row.size() < kLongLineBytes) {

@@ -17,17 +17,17 @@ namespace shm_injector::doctor {
 struct LogLine {
   std::string text;                  ///< Printable ASCII, never blank, with single spaces.
   std::size_t number = 1;            ///< The line of the file that it starts in.
-  std::optional<Platform> platform;  ///< Whose prefix it carries.
+  std::optional<Platform> platform;  ///< The platform that the line's prefix reveals, if any.
 };
 
 /// Cuts a log into lines of plain text, in constant memory: a very long line becomes several.
 class LogLines {
  public:
-  /// Gets each complete line, with the text of the next.
+  /// Receives each complete line, with the text of the line after it.
   using Reader = std::function<void(LogLine, std::string_view)>;
 
-  /// Takes the next bytes, cut anywhere, of a log in UTF-8 or an 8-bit encoding.
-  /// Throws std::runtime_error if the log is compressed, or empty when it is finished.
+  /// Takes the next bytes of a log in UTF-8 or an 8-bit encoding, split at any point. `feed` throws
+  /// std::runtime_error if the log is compressed, and `finish` throws if it is empty.
   void feed(std::string_view bytes, const Reader& read);
   void finish(const Reader& read);
 

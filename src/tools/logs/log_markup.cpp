@@ -63,7 +63,7 @@ std::optional<Markup> read_entity(std::string_view text) {
   return std::nullopt;
 }
 
-/// Tags are known by name, since logs also have "</torch_1_2>" and "<stderr>".
+/// Only known tag names count as HTML, since logs also have "</torch_1_2>" and "<stderr>".
 std::optional<Markup> read_tag(std::string_view text) {
   constexpr std::size_t kLongestTag = 300;
   constexpr std::array kInline = {"span"sv, "font"sv, "a"sv,      "b"sv,  "i"sv,

@@ -21,7 +21,7 @@ class NotebookSource {
   enum class State : std::uint8_t { kOutside, kBeforeString, kInString, kInEscape };
 
   State state_ = State::kOutside;
-  std::size_t key_bytes_ = 0;  ///< How much of the key has just gone by.
+  std::size_t key_bytes_ = 0;  ///< How many bytes of the key "source" have matched so far.
   bool in_list_ = false;
 };
 

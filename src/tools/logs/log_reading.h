@@ -12,10 +12,10 @@ namespace shm_injector::doctor {
 struct LogReading {
   std::vector<Symptom> symptoms;     ///< One for each code, in order of first appearance.
   std::optional<Platform> platform;  ///< Known from the prefix of a line with a message.
-  Bytes shm_size = 0;                ///< The largest that `df` shows, or zero.
-  Bytes largest_size = 0;            ///< The largest that a message or a flag names, or zero.
+  Bytes shm_size = 0;                ///< The largest /dev/shm that `df` shows, or zero.
+  Bytes largest_size = 0;            ///< The largest size in a message or a flag, or zero.
 
-  /// Adds a symptom, or counts it with the one of its code.
+  /// Adds a symptom, or adds to the count of an earlier symptom with the same code.
   void add(const Symptom& symptom);
 
   /// Adds what another log of the same container shows.

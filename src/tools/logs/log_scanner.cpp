@@ -24,13 +24,14 @@ bool starts_new_record(const MarkedLine& line) {
                                          kAnywhere) != std::string_view::npos;
 }
 
-/// Drops what a graver symptom makes idle, and lets symptoms bear on each other's remedies.
-void weigh(std::vector<Symptom>& symptoms) {
+/// Drops the symptoms that a more serious one makes irrelevant, and adds joblib's remedy to the
+/// other symptoms if joblib's folder was full.
+void reconcile_symptoms(std::vector<Symptom>& symptoms) {
   using namespace found;
   Kind verdict = Kind::kNote;
   for (const auto& symptom : symptoms) verdict = std::min(verdict, symptom.kind);
   std::erase_if(symptoms, [&](const Symptom& symptom) {
-    // One failure brings on others, and those must not be offered as its cause.
+    // A failure of shared memory leads to other errors, which must not be offered as its cause.
     if (symptom.code == kOtherCause.code) return verdict < Kind::kShmOrOom;
     return verdict != Kind::kNote &&
            (symptom.code == kDoubtful.code || symptom.code == kDiskFull.code);
@@ -52,7 +53,7 @@ void LogScanner::feed(std::string_view bytes) {
 LogReading LogScanner::finish() && {
   lines_.finish(std::bind_front(&LogScanner::look_ahead, this));
   while (!ahead_.empty()) read_first();
-  weigh(reading_.symptoms);
+  reconcile_symptoms(reading_.symptoms);
   sizes_.add_to(reading_);
   std::ranges::stable_sort(reading_.symptoms, {}, &Symptom::line);
   return std::move(reading_);
@@ -63,11 +64,11 @@ void LogScanner::look_ahead(LogLine plain, std::string_view next) {
   if (!ahead_.empty()) {
     // The end of a wrapped message is not a second message.
     const Line& last = ahead_.back();
-    std::erase_if(line.hits, [&](const Hit& hit) {
-      return last.text.size() + 1 + hit.begin < last.mention.hit.end;
+    std::erase_if(line.hits, [&](const PhraseHit& hit) {
+      return last.text.size() + 1 + hit.begin < last.match.hit.end;
     });
   }
-  line.mention = mention_in(line);
+  line.match = match_message(line);
   ahead_.push_back(std::move(line));
   if (std::cmp_greater(ahead_.size(), std::to_underlying(ErrnoPlace::kException))) read_first();
 }
@@ -79,7 +80,7 @@ void LogScanner::read_first() {
     if (!reading_.platform) reading_.platform = line.platform;
     reading_.add(symptom);
   };
-  const bool raises_own_error = line.ends_own_traceback && line.mention.message == nullptr;
+  const bool raises_own_error = line.ends_own_traceback && line.match.message == nullptr;
   if (!line.hits.empty() || raises_own_error) {
     for (const auto& message : known_messages()) {
       const Context* context = message.context;
@@ -96,7 +97,7 @@ void LogScanner::read_first() {
 
 std::optional<Symptom> LogScanner::read_message() {
   const Line& line = ahead_.front();
-  auto [message, hit, error, is_doubtful] = line.mention;
+  auto [message, hit, error, is_doubtful] = line.match;
   const SystemError& no_space = system_errors().front();
   if (message != nullptr) {
     Bytes size = size_in_message(line);
@@ -112,7 +113,7 @@ std::optional<Symptom> LogScanner::read_message() {
       return found_at(*meaning, line, hit.begin);
     }
   }
-  if (const Hit* words = line.find(no_space.words))
+  if (const PhraseHit* words = line.find(no_space.words))
     return found_at(found::kDiskFull, line, words->begin);
   return is_doubtful ? std::optional(found_at(found::kDoubtful, line)) : std::nullopt;
 }
@@ -122,8 +123,9 @@ const SystemError* LogScanner::take_later_error(const KnownMessage& message, Byt
   const auto reach = std::max<int>(std::to_underlying(message.errno_place), 0);
   for (Line& line : ahead_ | std::views::drop(1) | std::views::take(reach)) {
     const bool ends_traceback = in_traceback && line.is_exception;
-    // A mere mention of shared memory may be part of a clear message, or of a traceback.
-    const KnownMessage* other = line.mention.message;
+    // Stop at the next known message. A mere mention of shared memory does not stop the search if
+    // it may be the rest of a clear message, or the end of the traceback.
+    const KnownMessage* other = line.match.message;
     if (other != nullptr &&
         (other->alone != nullptr || (message.alone == nullptr && !ends_traceback)))
       break;
@@ -142,7 +144,7 @@ std::optional<Symptom> LogScanner::find_context(const Context& context) const {
   if (seen != last_seen_.end() && position_ <= seen->second.first + context.lines_before) {
     return seen->second.second;
   }
-  // An exception that comes later is more likely to be a result, so only the words count.
+  // A later exception is more likely a result than a cause, so only `context.words` count here.
   for (const Line& line : ahead_ | std::views::take(context.lines_after + 1)) {
     if (line.find(context.words) != nullptr && line.find(context.not_with) == nullptr) {
       return found_at(*context.symptom, line);

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "tools/logs/log_reading.h"
-#include "tools/logs/mention.h"
+#include "tools/logs/message_match.h"
 #include "tools/logs/shown_sizes.h"
 
 namespace shm_injector::doctor {
@@ -16,7 +16,7 @@ namespace shm_injector::doctor {
 /// Finds the known messages in a log of any length, in constant memory and linear time.
 class LogScanner {
  public:
-  /// Takes the next bytes of the log, cut anywhere.
+  /// Takes the next bytes of the log, which may be split at any point.
   void feed(std::string_view bytes);
 
   /// Throws std::runtime_error if the log held no text, as when the command before a pipe failed.
@@ -24,7 +24,7 @@ class LogScanner {
 
  private:
   struct Line : MarkedLine {
-    Mention mention;
+    MessageMatch match;
     bool is_taken = false;  ///< Whether it is the rest of an earlier line's message.
   };
 
@@ -36,9 +36,12 @@ class LogScanner {
 
   LogLines lines_;
   LineMarker marker_;
-  std::deque<Line> ahead_;    ///< The line to read next, and those that may complete it.
-  std::size_t position_ = 0;  ///< Counted in LogLines, so that distances are alike in every form.
-  std::map<const Context*, std::pair<std::size_t, Symptom>> last_seen_;  ///< With its position.
+  std::deque<Line> ahead_;  ///< The line to read next, and those that may complete it.
+  /// Counts LogLine values and not lines of the file, so that distances are the same in any log
+  /// format.
+  std::size_t position_ = 0;
+  /// The latest line that matched each context, with that line's position.
+  std::map<const Context*, std::pair<std::size_t, Symptom>> last_seen_;
   ShownSizes sizes_;
   LogReading reading_;
 };

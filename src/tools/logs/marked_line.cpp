@@ -8,9 +8,9 @@
 
 namespace shm_injector::doctor {
 
-const Hit* MarkedLine::find(const Phrases& phrases) const {
+const PhraseHit* MarkedLine::find(const Phrases& phrases) const {
   const auto found = std::ranges::find_if(
-      hits, [&](const Hit& hit) { return hit.phrases == &phrases && !hit.is_code; });
+      hits, [&](const PhraseHit& hit) { return hit.phrases == &phrases && !hit.is_code; });
   return found == hits.end() ? nullptr : &*found;
 }
 
@@ -25,7 +25,7 @@ MarkedLine LineMarker::mark(LogLine plain, std::string_view next) {
     const auto code = source_code_in(text, traceback_.is_open(), in_call_);
     const auto begin = static_cast<std::size_t>(code.begin() - text.begin());
     const auto is_code = [&](std::size_t at) { return at >= begin && at < begin + code.size(); };
-    for (Hit& hit : line.hits) {
+    for (PhraseHit& hit : line.hits) {
       const auto from = hit.begin - std::min<std::size_t>(hit.begin, 10);  // "== errno.ENOSPC"
       hit.is_code = is_code(hit.begin) || text.substr(from, hit.end - from).contains(" == ");
     }

@@ -16,13 +16,14 @@ inline constexpr std::size_t kMessageBytes = 400;
 
 /// A line of a log, with the known phrases that begin in it.
 struct MarkedLine : LogLine {
-  std::string run_on;  ///< The text and the start of the next line, where a phrase may end.
-  std::vector<Hit> hits;
+  std::string run_on;  ///< The text plus the start of the next line, for phrases that wrap.
+  std::vector<PhraseHit> hits;
   bool is_exception = false;
-  bool ends_own_traceback = false;  ///< With an error that no worker's death brought on.
+  /// Whether it ends a traceback whose error is not just a consequence of a worker's death.
+  bool ends_own_traceback = false;
 
-  /// The first of the phrases outside source code, or null.
-  [[nodiscard]] const Hit* find(const Phrases& phrases) const;
+  /// The first hit for `phrases` outside source code, or null.
+  [[nodiscard]] const PhraseHit* find(const Phrases& phrases) const;
 };
 
 /// Marks the lines of one log, in order.

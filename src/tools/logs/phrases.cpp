@@ -9,13 +9,13 @@
 namespace shm_injector::doctor {
 namespace {
 
-bool counts(std::string_view text, std::size_t at) {
+bool is_significant(std::string_view text, std::size_t at) {
   const char c = text[at];
   return is_in_word(c) || c == '/' || (c == '-' && is_digit(char_at(text, at + 1)));
 }
 
-std::size_t next_that_counts(std::string_view text, std::size_t at) {
-  while (at < text.size() && !counts(text, at)) ++at;
+std::size_t next_significant(std::string_view text, std::size_t at) {
+  while (at < text.size() && !is_significant(text, at)) ++at;
   return at;
 }
 
@@ -26,12 +26,12 @@ bool word_ends_before(std::string_view text, std::size_t at) {
   return !is_in_word(char_at(text, at)) && !is_fraction;
 }
 
-/// Where the pattern ends, if the text has it at `end`.
+/// Matches the pattern against the text from offset `end`, and returns where the match ends.
 std::optional<std::size_t> match_from(std::string_view pattern, std::string_view text,
                                       std::size_t end) {
   for (const char wanted : pattern) {
     if (wanted == '*') return end;
-    std::size_t at = next_that_counts(text, end);
+    std::size_t at = next_significant(text, end);
     if (wanted == '?' && at < text.size()) {
       const auto word = text.substr(at, kMaxNameBytes);
       end = at + std::min(word.find(' '), word.size());
@@ -42,35 +42,36 @@ std::optional<std::size_t> match_from(std::string_view pattern, std::string_view
     }
     do {
       end = at + 1;
-      at = next_that_counts(text, end);
+      at = next_significant(text, end);
     } while (wanted == '#' && is_digit(char_at(text, at)));
   }
   return word_ends_before(text, end) ? std::optional(end) : std::nullopt;
 }
 
-/// Takes alternatives off `text` up to a closing brace, and gives what counts in each of them.
+/// Consumes `text` up to a closing brace, and returns every alternative that it stands for, with
+/// only the significant characters and the wildcards.
 std::vector<std::string> expand(std::string_view& text) {
   std::vector<std::string> all;
-  std::vector<std::string> open = {""};
+  std::vector<std::string> unfinished = {""};
   for (char c = ' '; c != '}' && !text.empty();) {
     c = text.front();
-    const bool is_kept = counts(text, 0) || c == '#' || c == '?' || c == '*';
+    const bool is_kept = is_significant(text, 0) || c == '#' || c == '?' || c == '*';
     text.remove_prefix(1);
-    if (c == '|') std::ranges::move(std::exchange(open, {""}), std::back_inserter(all));
+    if (c == '|') std::ranges::move(std::exchange(unfinished, {""}), std::back_inserter(all));
     if (c != '{' && !is_kept) continue;
     const auto endings = c == '{' ? expand(text) : std::vector{lowercase({&c, 1})};
-    for (const auto& start : std::exchange(open, {})) {
-      for (const auto& ending : endings) open.push_back(start + ending);
+    for (const auto& start : std::exchange(unfinished, {})) {
+      for (const auto& ending : endings) unfinished.push_back(start + ending);
     }
   }
-  std::ranges::move(open, std::back_inserter(all));
+  std::ranges::move(unfinished, std::back_inserter(all));
   return all;
 }
 
 }  // namespace
 
 std::size_t PhraseIndex::bucket_at(std::string_view text, std::size_t at) {
-  const char second = char_at(text, next_that_counts(text, at + 1));
+  const char second = char_at(text, next_significant(text, at + 1));
   return static_cast<std::size_t>((text[at] * 128) + second) % kBuckets;
 }
 
@@ -83,15 +84,16 @@ PhraseIndex::PhraseIndex(const std::vector<const Phrases*>& lists) {
   }
 }
 
-std::vector<Hit> PhraseIndex::find(std::string_view text, std::size_t count) const {
+std::vector<PhraseHit> PhraseIndex::find(std::string_view text, std::size_t count) const {
   const std::string lowered = lowercase(text);
   text = lowered;
-  std::vector<Hit> hits;
+  std::vector<PhraseHit> hits;
   for (std::size_t at = 0; at < count; ++at) {
-    if ((is_in_word(char_at(text, at - 1)) && text[at] != '_') || !counts(text, at)) continue;
-    const char third = char_at(text, next_that_counts(text, next_that_counts(text, at + 1) + 1));
+    if ((is_in_word(char_at(text, at - 1)) && text[at] != '_') || !is_significant(text, at))
+      continue;
+    const char third = char_at(text, next_significant(text, next_significant(text, at + 1) + 1));
     for (const auto& entry : entries_[bucket_at(text, at)]) {
-      // Many phrases start alike, and this spares most of them the full comparison.
+      // Many phrases start alike, so checking the third character avoids most full comparisons.
       if (is_letter(entry.pattern[2]) && entry.pattern[2] != third) continue;
       if (const auto end = match_from(entry.pattern, text, at)) {
         hits.push_back({entry.phrases, at, *end});

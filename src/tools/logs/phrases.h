@@ -11,27 +11,29 @@
 namespace shm_injector::doctor {
 
 /// Ways to say one thing, with "|" between them and braces to group them: "exit {code|status} -7".
-/// A phrase matches whole words, whatever the letter case, spaces and punctuation, so it also finds
-/// "ExitCode=-7" and a line that was wrapped anywhere. Only "/", "_" and a minus sign count.
-/// "#" stands for digits, "?" for any text up to a space, and a last "*" for a word's rest. A
-/// phrase that starts with "_" may start inside a word.
+/// A phrase matches whole words, and ignores letter case, spaces and punctuation, so it also finds
+/// "ExitCode=-7" and a line that was wrapped anywhere. The significant characters are letters,
+/// digits, "/", "_" and a minus sign before a digit. "#" stands for digits, "?" for any text up to
+/// a space, and a final "*" for the rest of a word. A phrase that starts with "_" may start inside
+/// a word.
 using Phrases = std::string;
 
-struct Hit {
+/// One place where a phrase was found in a text.
+struct PhraseHit {
   const Phrases* phrases = nullptr;
   std::size_t begin = 0;
   std::size_t end = 0;
-  bool is_code = false;  ///< Whether it stands in source code.
+  bool is_code = false;  ///< Whether the phrase is inside source code.
 };
 
 /// Finds any number of phrases in one pass over a text.
 class PhraseIndex {
  public:
-  /// The lists must outlive the index. Each phrase starts with two characters that count.
+  /// The lists must outlive the index. Each phrase must start with two significant characters.
   explicit PhraseIndex(const std::vector<const Phrases*>& lists);
 
   /// The phrases that begin in the first `count` bytes of `text`, in order.
-  [[nodiscard]] std::vector<Hit> find(std::string_view text, std::size_t count) const;
+  [[nodiscard]] std::vector<PhraseHit> find(std::string_view text, std::size_t count) const;
 
  private:
   struct Entry {
@@ -56,7 +58,7 @@ constexpr char char_at(std::string_view text, std::size_t offset) {
 
 inline constexpr auto kAnywhere = [](std::size_t, std::size_t) { return true; };
 
-/// The first place where one of the exact words stands and `fits(begin, end)` holds, or npos.
+/// The first offset at which one of the exact words occurs and `fits(begin, end)` holds, or npos.
 std::size_t find_first(std::string_view text, std::initializer_list<std::string_view> words,
                        auto fits) {
   std::size_t first = std::string_view::npos;

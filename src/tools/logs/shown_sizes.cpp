@@ -34,11 +34,11 @@ Bytes leading_size(std::string_view text, bool needs_bytes_unit) {
 
 Bytes size_after(const MarkedLine& line, const Phrases& words) {
   Bytes largest = 0;
-  for (const Hit& hit : line.hits) {
+  for (const PhraseHit& hit : line.hits) {
     if (hit.phrases != &words) continue;
     const auto start =
         std::min(line.run_on.find_first_not_of(" :=(\"'", hit.end), line.run_on.size());
-    // A number that starts the next line is more likely to be its time.
+    // A number that starts the next line is more likely to be that line's timestamp.
     if (hit.end <= line.text.size() && start > line.text.size()) continue;
     largest = std::max(largest, leading_size(std::string_view(line.run_on).substr(start), false));
   }
@@ -53,7 +53,7 @@ Bytes size_in_message(const MarkedLine& line) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char before = char_at(text, at - 1);
     if (!is_digit(text[at]) || is_in_word(before) || before == '.' || before == '-') continue;
-    // "13G" may count anything, as in a progress bar.
+    // The unit must name bytes, since "13G" may count anything, as in a progress bar.
     largest = std::max(largest, leading_size(text.substr(at), true));
   }
   return largest;
@@ -65,7 +65,7 @@ bool ShownSizes::read(const MarkedLine& line) {
   constexpr Bytes kAmpleRoom = 16 * kGi;
   sizes_.add(LogReading{.largest_size = size_after(line, kBeforeSize)});
   if (line.find(kDfHeading) != nullptr) df_counts_inodes_ = line.text.contains("Inodes");
-  const Hit* mount = line.find(kShmPaths);
+  const PhraseHit* mount = line.find(kShmPaths);
   if (mount == nullptr) return false;
   sizes_.add(
       LogReading{.largest_size = size_after(line, kBeforeBytes)});  // As in the output of `mount`.
@@ -84,7 +84,7 @@ bool ShownSizes::read(const MarkedLine& line) {
 void ShownSizes::add_to(LogReading& reading) const {
   reading.add(sizes_);
   if (!has_room_) return;
-  // With room to spare in /dev/shm, a process that only died is no reason to enlarge it.
+  // If /dev/shm had room to spare, a death with no stated cause is no reason to enlarge it.
   for (Symptom symptom : std::exchange(reading.symptoms, {})) {
     if (symptom.code == found::kBusError.code || symptom.code == found::kWorkerBusError.code ||
         symptom.code == found::kPaddleBusError.code) {

@@ -12,10 +12,10 @@ Bytes size_in_message(const MarkedLine& line);
 /// Collects what a log shows of /dev/shm outside its errors: rows of `df`, and size settings.
 class ShownSizes {
  public:
-  /// Takes in the next line. True if it shows a nearly full /dev/shm.
+  /// Reads the next line, and returns true if it shows a nearly full /dev/shm.
   bool read(const MarkedLine& line);
 
-  /// Adds the sizes, and weighs the symptoms against them.
+  /// Adds the sizes to `reading`. If `df` showed ample room, deaths are not blamed on the size.
   void add_to(LogReading& reading) const;
 
  private:

@@ -52,7 +52,7 @@ std::string_view source_code_in(std::string_view line, bool in_traceback, bool i
       (in_call && starts_with_string(line))) {
     return line;
   }
-  // It ends with its call, or where a traceback that has lost its line breaks names the exception.
+  // The code ends with its call, or at the exception if a traceback has lost its line breaks.
   line.remove_prefix(std::min(find_statement(line), line.size()));
   return line.substr(0, std::min({line.find("\")"), line.find("')"), find_exception(line)}));
 }

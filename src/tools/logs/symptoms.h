@@ -3,7 +3,7 @@
 #include "advice/pod_default.h"
 #include "tools/doctor/symptom.h"
 
-/// What a log can show. known_messages.cpp has the words that show each.
+/// The symptoms that a log can show. known_messages.cpp has the words that match each one.
 namespace shm_injector::doctor::found {
 
 using enum Kind;
@@ -12,7 +12,7 @@ inline Symptom too_small(std::string_view code, const char* cause) {
   return {code, kTooSmall, cause, {kEnlarge}};
 }
 
-/// For a program whose files outlast it, and so may be what takes the room.
+/// For a program whose files outlast it, so that leftovers may be what fills /dev/shm.
 inline Symptom filled_up(std::string_view code, const char* cause) {
   return {code, kTooSmall, cause, {kEnlarge, kRemoveLeftovers}};
 }

@@ -18,7 +18,7 @@ class Traceback {
  public:
   [[nodiscard]] bool is_open() const { return lines_left_ > 0; }
 
-  /// Takes in a line. True if it ends a traceback that no worker's death brought on.
+  /// Reads a line. True if it ends a traceback that is not just a consequence of a worker's death.
   bool read(bool is_heading, bool is_aftermath, bool is_exception) {
     constexpr std::size_t kLongestTraceback = 400;
     is_aftermath_ = !is_heading && (is_aftermath_ || is_aftermath);

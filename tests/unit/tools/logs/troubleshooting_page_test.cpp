@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tools/logs/known_messages.h"
-#include "tools/logs/mention.h"
+#include "tools/logs/message_match.h"
 #include "unit/tools/doctor/scanning.h"
 
 namespace shm_injector::doctor {
@@ -72,9 +72,9 @@ TEST_CASE("the troubleshooting page has an example of each message, error and co
   const auto examples = examples_on_the_page();
   for (const auto& example : examples) {
     listed.insert(example.code);
-    const Mention mention = mention_in(LineMarker().mark({example.joined_by(' ')}, ""));
-    messages.insert(mention.message);
-    errors.insert(mention.error);
+    const MessageMatch match = match_message(LineMarker().mark({example.joined_by(' ')}, ""));
+    messages.insert(match.message);
+    errors.insert(match.error);
   }
   const auto is_listed = [&](const Symptom* symptom) {
     return symptom == nullptr || listed.contains(symptom->code);
