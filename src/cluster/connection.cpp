@@ -66,7 +66,8 @@ std::string Connection::namespace_of(const Scope& scope) const {
   return scope.namespace_name.empty() ? kubectl_.current_namespace() : scope.namespace_name;
 }
 
-void Connection::list(const Collection& collection, const Take& take, std::vector<Unread>& unread) {
+void Connection::list(const Collection& collection, const ItemHandler& take,
+                      std::vector<Unread>& unread) {
   const Progress progress(std::format("Reading {}", collection.resource));
   std::size_t count = 0;
   api_->list(collection.path(), [&](JsonView object) {
@@ -79,7 +80,7 @@ void Connection::list(const Collection& collection, const Take& take, std::vecto
   });
 }
 
-bool Connection::try_list(const Collection& collection, const Take& take,
+bool Connection::try_list(const Collection& collection, const ItemHandler& take,
                           std::vector<Unread>& unread) try {
   list(collection, take, unread);
   return true;

@@ -35,7 +35,7 @@ struct Scope {
 /// whose file is removed so that no other process can open it and use the user's credentials.
 class Connection {
  public:
-  using Take = std::function<void(JsonView)>;
+  using ItemHandler = std::function<void(JsonView)>;
 
   explicit Connection(Kubectl kubectl);
   /// Connects from within a pod, which has no kubectl.
@@ -50,9 +50,9 @@ class Connection {
   [[nodiscard]] std::string namespace_of(const Scope& scope) const;
 
   /// Throws ApiError. An object that `take` cannot read is added to `unread`.
-  void list(const Collection& collection, const Take& take, std::vector<Unread>& unread);
+  void list(const Collection& collection, const ItemHandler& take, std::vector<Unread>& unread);
   /// Like `list`, but a failed call is also added to `unread`, and the result is then false.
-  bool try_list(const Collection& collection, const Take& take, std::vector<Unread>& unread);
+  bool try_list(const Collection& collection, const ItemHandler& take, std::vector<Unread>& unread);
 
  private:
   Kubectl kubectl_;

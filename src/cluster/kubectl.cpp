@@ -42,9 +42,9 @@ std::expected<std::string, std::string> run_kubectl(const Kubectl& kubectl,
     return run_process(command, ErrorStream::kCaptured,
                        {input, kubectl.timeout, kMaxOutputMebibytes << 20U});
   });
-  if (result.end == ProcessResult::End::kTooMuchOutput)
+  if (result.end == ProcessResult::Ending::kTooMuchOutput)
     return std::unexpected(std::format("kubectl printed more than {} MiB", kMaxOutputMebibytes));
-  if (result.end == ProcessResult::End::kTimedOut)
+  if (result.end == ProcessResult::Ending::kTimedOut)
     return std::unexpected(std::format("kubectl did not finish within {}", kubectl.timeout));
   if (result.status == 0) return std::move(result.output);
   // Warnings and retries come first, and the cause last.

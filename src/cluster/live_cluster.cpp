@@ -11,7 +11,7 @@
 namespace shm_injector::cluster {
 namespace {
 
-Connection::Take add_to(Snapshot& snapshot, std::string_view kind) {
+Connection::ItemHandler add_to(Snapshot& snapshot, std::string_view kind) {
   return [&snapshot, kind](JsonView object) { snapshot.add(kind, object); };
 }
 
@@ -84,7 +84,8 @@ void read_carriers(Connection& connection, const std::string& namespace_name, Sn
     return connection.try_list(
         collection, [&](JsonView item) { snapshot.add_carrier(kind, item); }, snapshot.unread);
   };
-  snapshot.has_all_carriers = read("Pod", {"pods", namespace_name, ours});
+  if (read("Pod", {"pods", namespace_name, ours}))
+    snapshot.replicas_listed_in.push_back(namespace_name);
   read("Deployment", {"deployments", namespace_name, ours, "apps"});
 }
 

@@ -167,7 +167,8 @@ struct Snapshot {
   /// is not installed.
   std::optional<std::vector<Registration>> registrations;
   std::vector<ConfigCarrier> carriers;
-  bool has_all_carriers = false;  ///< If true, a replica that is not in `carriers` does not exist.
+  /// The namespaces in which the webhook's pods could be listed, with "" for a listing of all.
+  std::vector<std::string> replicas_listed_in;
   mps::Nodes mps_nodes;
   bool has_asked_for_nodes = false;
   std::vector<Unread> unread;

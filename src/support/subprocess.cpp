@@ -91,7 +91,7 @@ ProcessResult run_process(const std::vector<std::string>& command, ErrorStream e
   reproc::process process = start_process(command, errors, input);
   const auto start = Clock::now();
   ProcessResult result;
-  for (bool is_open = true; result.end == ProcessResult::End::kExited;) {
+  for (bool is_open = true; result.end == ProcessResult::Ending::kExited;) {
     // The status comes first, so that all that was written before the exit is still read.
     const auto status = exit_status(process, is_open ? kNoWait : kShortWait);
     const auto [ready, error] =
@@ -100,12 +100,12 @@ ProcessResult run_process(const std::vector<std::string>& command, ErrorStream e
     if ((ready & reproc::event::out) != 0) read_block(process, reproc::stream::out, result.output);
     if ((ready & reproc::event::err) != 0) read_block(process, reproc::stream::err, result.errors);
     if (result.output.size() + result.errors.size() > options.max_output_bytes) {
-      result.end = ProcessResult::End::kTooMuchOutput;
+      result.end = ProcessResult::Ending::kTooMuchOutput;
     } else if (status && ready == 0) {
       result.status = *status;
       return result;
     } else if (options.timeout.count() > 0 && Clock::now() - start > options.timeout) {
-      result.end = ProcessResult::End::kTimedOut;
+      result.end = ProcessResult::Ending::kTimedOut;
     }
   }
   if (!exit_status(process, kNoWait)) kill_with_descendants(process.pid().first);

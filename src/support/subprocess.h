@@ -20,9 +20,9 @@ struct ProcessOptions {
 };
 
 struct ProcessResult {
-  enum class End : std::uint8_t { kExited, kTimedOut, kTooMuchOutput };
+  enum class Ending : std::uint8_t { kExited, kTimedOut, kTooMuchOutput };
 
-  End end = End::kExited;
+  Ending end = Ending::kExited;
   int status = 128 + 9;  ///< The exit status, or 128 plus the number of the fatal signal.
   std::string output;
   std::string errors;  ///< Empty with ErrorStream::kShown.

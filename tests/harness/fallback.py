@@ -78,7 +78,7 @@ def shm_of(admitted):
     return {
         "volumes": {volume["name"]: volume.get("emptyDir") for volume in own(spec.get("volumes"))},
         "mounts": [own(each.get("volumeMounts")) for each in containers],
-        "env": [each.get("env", []) for each in containers],
+        "env": [each.get("env") or [] for each in containers],
         "annotations": {key: annotations[key] for key in annotations.keys() - {MARK, REASON}},
     }
 

@@ -54,7 +54,7 @@ class NeighbourCheck {
   }
 
   std::optional<cluster::Unread> list(const Source& source,
-                                      const cluster::Connection::Take& take) const try {
+                                      const cluster::Connection::ItemHandler& take) const try {
     const auto group = inputs_.api_groups.find(source.group);
     if (group == inputs_.api_groups.end()) return std::nullopt;
     std::optional<cluster::Unread> unknown_version;

@@ -189,10 +189,10 @@ class WorkingCheck {
   [[nodiscard]] std::optional<Finding> lack_of_replicas(
       const cluster::Registration& registration) const {
     const cluster::Snapshot& snapshot = inputs_.snapshot;
-    if (!snapshot.has_all_carriers ||
+    const auto& within = registration.service_namespace;
+    if (!std::ranges::contains(snapshot.replicas_listed_in, within) ||
         std::ranges::any_of(carriers_of(registration, snapshot), &ConfigCarrier::is_ready))
       return std::nullopt;
-    const auto& within = registration.service_namespace;
     return failure(
         "no-ready-replica", "The webhook has no ready replica.",
         {.text = "See why its pods are missing or not ready.",

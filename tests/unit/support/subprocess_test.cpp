@@ -8,7 +8,7 @@
 namespace shm_injector {
 namespace {
 
-using End = ProcessResult::End;
+using Ending = ProcessResult::Ending;
 
 ProcessResult run_script(const std::string& script, const ProcessOptions& options = {}) {
   return run_process({"sh", "-c", script}, ErrorStream::kCaptured, options);
@@ -37,7 +37,7 @@ TEST_CASE("a program gets its input whether it is large, empty or never read") {
 
 TEST_CASE("a program is stopped at its deadline, even if it has closed its streams") {
   const ProcessOptions options{.timeout = std::chrono::milliseconds(50)};
-  CHECK(run_script("exec >&- 2>&-; trap '' TERM; sleep 600", options).end == End::kTimedOut);
+  CHECK(run_script("exec >&- 2>&-; trap '' TERM; sleep 600", options).end == Ending::kTimedOut);
 }
 
 TEST_CASE("a deadline may be too long for 32 bits of milliseconds") {
@@ -46,9 +46,9 @@ TEST_CASE("a deadline may be too long for 32 bits of milliseconds") {
 
 TEST_CASE("a program is stopped once either stream passes the limit") {
   const ProcessOptions options{.max_output_bytes = 1000};
-  CHECK(run_script("head -c 1000 /dev/zero", options).end == End::kExited);
-  CHECK(run_script("yes", options).end == End::kTooMuchOutput);
-  CHECK(run_script("yes >&2", options).end == End::kTooMuchOutput);
+  CHECK(run_script("head -c 1000 /dev/zero", options).end == Ending::kExited);
+  CHECK(run_script("yes", options).end == Ending::kTooMuchOutput);
+  CHECK(run_script("yes >&2", options).end == Ending::kTooMuchOutput);
 }
 
 TEST_CASE("what a finished program left running is neither waited for nor killed") {

@@ -10,7 +10,7 @@ from harness.helm import Release
 from harness.neighbours import AUTO, Neighbours
 from harness.objects import ML, container, pod
 from harness.other_webhook import other_webhook
-from harness.webhook import try_pod
+from harness.webhook import REGISTRATIONS, try_pod
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +48,27 @@ def test_a_dead_webhook_fails_whatever_refuses_the_probe(cluster):
         assert (line["result"], line["cause"]) == ("failed", "no-registration")
         release.upgrade()
         assert lines(check(cluster, "-n", team), "working")[0]["cause"] != "no-registration"
+
+
+def test_replicas_that_cannot_be_listed_are_not_called_missing(cluster, tmp_path):
+    """Even if the user may list those of a second release."""
+    team = cluster.create_namespace()
+    as_user = ["--kubeconfig", cluster.kubeconfig_for(team, tmp_path)]
+    account = f"--serviceaccount={team}:default"
+    create = ["kubectl", "create", "-n", team]
+    for kind, resources in [("role", "pods"), ("clusterrole", "mutatingwebhookconfigurations")]:
+        cluster.run(*create, kind, team, "--verb=list", f"--resource={resources}")
+        cluster.run(*create, f"{kind}binding", team, f"--{kind}={team}", account)
+    with Release(cluster) as release, contextlib.ExitStack() as stack:
+        release.install()
+        second = release.registration()
+        second["metadata"] = {"name": "zzz-second", "labels": second["metadata"]["labels"]}
+        for entry in second["webhooks"]:
+            entry["clientConfig"]["service"]["namespace"] = team
+        cluster.call("POST", REGISTRATIONS, second)
+        stack.callback(cluster.call, "DELETE", f"{REGISTRATIONS}/zzz-second")
+        (line,) = lines(check(cluster, "-n", team, *as_user), "working")
+    assert (line["result"], line["cause"]) == ("not-checked", None)
 
 
 def test_a_pod_with_match_label_keys_is_judged(cluster):
