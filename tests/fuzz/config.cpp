@@ -13,7 +13,7 @@ namespace {
 void check_rules(const Rules& rules) {
   const SizeRules& size = rules.size;
   holds(size.percent >= Percent(1) && size.percent <= Percent(100));
-  holds(std::min({size.fallback, size.per_accelerator, size.min.value_or(kMi),
+  holds(std::min({size.without_limit, size.per_accelerator, size.min.value_or(kMi),
                   size.max.value_or(kMi)}) >= kMi);
   holds(!size.min || !size.max || size.min <= size.max);
   for (const auto& preset : rules.match.presets)

@@ -4,14 +4,12 @@ import pytest
 import yaml
 from harness.cluster import at_level
 from harness.manifests import CASES
-from harness.objects import pod
 from harness.webhook import Webhook, registered, try_pod
 
 PODS = {
     each["metadata"]["name"]: each
     for each in yaml.safe_load_all((CASES / "left-alone.yaml").read_text())
 }
-EXCLUDES = "backup.velero.io/backup-volumes-excludes"
 
 
 @pytest.fixture(scope="module")
@@ -38,9 +36,3 @@ def test_a_pod_with_a_scratch_volume_keeps_joblib_there(admit):
     assert annotations["shm-injector.io/applied"] == "added shm-injector 1907Mi"
     assert "held at 1907Mi to keep joblib on disk" in annotations["shm-injector.io/reason"]
     assert "env" not in admitted["spec"]["containers"][0]
-
-
-@pytest.mark.parametrize(("own", "expected"), [(None, "shm-injector"), ("a,b", "a,b,shm-injector")])
-def test_velero_is_told_to_skip_our_volume(admit, own, expected):
-    admitted = admit(pod(annotations=own and {EXCLUDES: own}))
-    assert admitted["metadata"]["annotations"][EXCLUDES] == expected

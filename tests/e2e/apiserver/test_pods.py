@@ -1,4 +1,4 @@
-"""Pods through a real API server, which applies each patch and validates the result."""
+"""Pods through a real API server, beyond what a file in tests/cases can say."""
 
 import json
 
@@ -11,7 +11,6 @@ from harness.webhook import Webhook, is_injecting, registered, try_pod
 
 CONFIG = """
 namespaces:
-  - {names: ["llm-*"], size: {percent: 80}}
   - {names: ["trial-*"], mode: report}
   - names: ["backed-*"]
     injectedAnnotations: {backup.velero.io/backup-volumes-excludes: shm-injector}
@@ -68,33 +67,12 @@ def test_a_pod_with_no_lists_to_append_to_is_patched(cluster, namespace):
     assert shm_sizes(created) == {"train": "4Gi"}
 
 
-def test_a_dry_run_gets_the_same_patch(cluster, namespace):
-    assert shm_sizes(try_pod(cluster, namespace).json) == {"train": "4Gi"}
-
-
-def test_a_limit_that_the_api_server_rewrites_is_read_by_value(cluster, namespace):
-    created = create(cluster, namespace, pod(container(limit="1.2Gi")))
-    assert created["spec"]["containers"][0]["resources"]["limits"]["memory"] == "1288490188800m"
-    assert shm_sizes(created) == {"train": "614Mi"}
-
-
-def test_a_pod_level_limit_counts(cluster, namespace):
-    obj = pod(container(limit=None), resources={"limits": {"memory": "6Gi"}})
-    assert shm_sizes(create(cluster, namespace, obj)) == {"train": "3Gi"}
-
-
 @pytest.mark.parametrize("labels", [None, {"shm-injector.io/enabled": "True"}])
 def test_a_namespace_that_has_not_opted_in_is_left_alone(cluster, webhook, labels):
     namespace = cluster.create_namespace(labels)
     assert not is_injecting(cluster, namespace)
     cluster.patch(f"/api/v1/namespaces/{namespace}", {"metadata": {"labels": OPT_IN}})
     eventually(lambda: is_injecting(cluster, namespace), "the opt-in to take effect")
-
-
-def test_other_pods_are_left_alone(cluster, namespace):
-    created = create(cluster, namespace, pod(labels={"app": "web"}))
-    assert shm_sizes(created) == {"train": None}
-    assert "annotations" not in created["metadata"]
 
 
 def test_a_limit_range_supplies_the_limit(cluster, namespace):
@@ -120,12 +98,6 @@ def test_a_sidecar_from_another_webhook_shares_the_one_volume(cluster, webhook, 
     assert [v["name"] for v in created["spec"]["volumes"] if "emptyDir" in v] == ["shm-injector"]
 
 
-def test_an_uncapped_volume_is_capped(cluster, namespace):
-    volumes = [{"name": "dshm", "emptyDir": {"medium": "Memory"}}]
-    created = create(cluster, namespace, pod(container(volumeMounts=SHM_MOUNT), volumes=volumes))
-    assert shm_sizes(created) == {"train": "8128Mi"}
-
-
 def test_warnings_reach_the_user_whatever_the_annotation_holds(cluster, namespace):
     reply = try_pod(cluster, namespace, pod(annotations={"shm-injector.io/size": "lots\né"}))
     assert shm_sizes(reply.json) == {"train": "4Gi"}
@@ -146,11 +118,6 @@ def test_a_pod_made_from_our_output_is_not_patched_again(cluster, namespace):
     first = create(cluster, namespace, pod())
     copy = pod(annotations=first["metadata"]["annotations"]) | {"spec": first["spec"]}
     assert create(cluster, namespace, copy)["spec"] == first["spec"]
-
-
-def test_a_namespace_has_its_own_settings(cluster, webhook):
-    namespace = cluster.create_namespace(OPT_IN, prefix="llm")
-    assert shm_sizes(create(cluster, namespace, pod())) == {"train": "6553Mi"}
 
 
 def test_report_mode_only_says_what_it_would_do(cluster, webhook):

@@ -1,4 +1,4 @@
-"""The fallback policy gives each pod of tests/cases what the webhook gives it."""
+"""Each pod of tests/cases, through a real API server with the webhook and with the policy."""
 
 import json
 import shutil
@@ -10,6 +10,7 @@ from harness.cases import FILES, manifest_of, read_cases
 from harness.cluster import at_level
 from harness.fallback import Standby, admit_both_ways, is_changed, is_marked, shm_of
 from harness.helm import CHART
+from harness.objects import shm_sizes
 from harness.webhook import try_pod
 
 SETTINGS = yaml.safe_load((CHART / "settings.yaml").read_text())["keys"]
@@ -47,8 +48,19 @@ def cluster(policy_cluster):
     return policy_cluster
 
 
+def check_stored(case, manifest, admitted):
+    """The API server has applied the patch, and has kept what the case expects."""
+    size = case["gets"].get("size")
+    if size == "unchanged":
+        assert not is_changed(manifest, admitted), case["place"]
+    elif size:
+        assert size in shm_sizes(admitted).values(), case["place"]
+    for key, value in case["gets"].get("annotations", {}).items():
+        assert admitted["metadata"].get("annotations", {}).get(key) == value, case["place"]
+
+
 @pytest.mark.parametrize("top_level", INSTALLS)
-def test_it_gives_what_the_webhook_gives(cluster, tmp_path, top_level):
+def test_the_webhook_and_the_policy_give_what_the_cases_say(cluster, tmp_path, top_level):
     """Each configuration gets a namespace, so that one install serves many cases."""
     cases, namespaces, pods = INSTALLS[top_level], {}, []
     for case in cases:
@@ -63,6 +75,7 @@ def test_it_gives_what_the_webhook_gives(cluster, tmp_path, top_level):
 
     wrong, missed = [], []
     for case, (_, manifest), (by_policy, by_webhook) in zip(cases, pods, results, strict=True):
+        check_stored(case, manifest, by_webhook)
         if shm_of(by_policy) == shm_of(by_webhook):
             continue
         if is_changed(manifest, by_policy):

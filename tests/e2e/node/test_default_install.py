@@ -15,10 +15,6 @@ def test_two_replicas_serve_under_the_restricted_level(release):
     assert [(status["ready"], status["restartCount"]) for status in statuses] == [(True, 0)] * 2
 
 
-def test_df_shows_half_of_the_limit(release, start_pod):
-    assert start_pod(release.team, ml_pod(busybox(memory="1Gi"))).shm_size() == 512 * MIB
-
-
 def test_a_namespace_that_has_not_opted_in_keeps_64_mib(release, start_pod):
     assert start_pod(release.cluster.create_namespace(), ml_pod()).shm_size() == 64 * MIB
 
