@@ -77,12 +77,13 @@ test-kubeflow: build build/previous/build/shm-injector
 test-controllers: build
 	SHM_INJECTOR=build/shm-injector $(with) test,cluster scripts/test-on-node tests/e2e/controllers
 
-# The last release, for tests and benchmarks that run it beside this code.
+# The last release, for tests and benchmarks that run it beside this code. It has a toolchain of
+# its own, since two lists of packages would take turns to reinstall a shared one.
 previous_release := 69e2eed
 build/previous/build/shm-injector:
 	mkdir -p build/previous
 	git archive $(previous_release) | tar -x -C build/previous
-	TOOLCHAIN_DIR=$${TOOLCHAIN_DIR:-$(CURDIR)/.toolchain} $(MAKE) -C build/previous build
+	env -u TOOLCHAIN_DIR $(MAKE) -C build/previous build
 
 build-asan:
 	$(with) build scripts/build asan all

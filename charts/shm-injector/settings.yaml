@@ -109,8 +109,7 @@ keys:
     default: []
     inPolicy: true
     meaning: >-
-      A pod is [left alone](#exclusions-and-annotations) if any of its containers asks for one of these
-      extended resources
+      A pod is left alone if any of its containers asks for one of these extended resources
 
   exclude.runtimeClasses:
     type: classGlobs
@@ -131,7 +130,7 @@ keys:
     default: {}
     inPolicy: true
     meaning: >-
-      [Annotations](#exclusions-and-annotations) for each Pod that has the webhook's volume. Keys under
+      Annotations for each Pod that has the webhook's volume, which replace none of its own. Keys under
       `shm-injector.io/` are not allowed, and nor are the few whose values Kubernetes checks
 
   helperContainers:

@@ -9,7 +9,7 @@ metadata:
     app.kubernetes.io/version: 0.4.0
     shm-injector.io/release: shm-injector
 rules:
-  # To learn which nodes share their GPUs by MPS.
+  # The webhook watches nodes to learn which of them share their GPUs by MPS.
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, watch]

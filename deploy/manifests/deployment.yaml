@@ -101,7 +101,7 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 6
-          # So that "kubectl describe pod" shows why a configuration was refused.
+          # This makes "kubectl describe pod" show why a configuration was refused.
           terminationMessagePolicy: FallbackToLogsOnError
           resources:
             limits:
@@ -120,7 +120,8 @@ spec:
               mountPath: /etc/shm-injector/config
               readOnly: true
       volumes:
-        # Not a ConfigMap: during a bad rollout, an old pod that restarts must find its own file.
+        # This is not a ConfigMap, so that an old pod that restarts during a bad rollout keeps its
+        # own configuration.
         - name: config
           downwardAPI:
             items:

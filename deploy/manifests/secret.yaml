@@ -1,5 +1,5 @@
 # Generated from charts/shm-injector/templates/secret.yaml by "make manifests".
-# The replicas fill it. With no data key here, an upgrade leaves what they wrote.
+# The replicas fill this Secret. It has no data key here, so an upgrade leaves what they wrote.
 apiVersion: v1
 kind: Secret
 metadata:

@@ -1,6 +1,7 @@
 # Generated from charts/shm-injector/templates/validatingadmissionpolicy.yaml by "make manifests".
-# RBAC cannot name a field. This compares keys, not a list of fields, so that it also covers the
-# fields of later Kubernetes versions.
+# RBAC cannot limit the webhook to one field, so this policy lets it change only caBundle. It
+# compares all keys, not a fixed list, so that it also covers the fields of later Kubernetes
+# versions.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:

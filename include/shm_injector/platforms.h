@@ -9,7 +9,9 @@
 #include "shm_injector/workload.h"
 
 /// What we know of ML platforms, accelerators and images. All of it is read from
-/// charts/shm-injector/platforms.json, which CONTRIBUTING.md describes.
+/// charts/shm-injector/platforms.json, which CONTRIBUTING.md describes. A few platforms also need
+/// code: tools/manifests/pod_templates.cpp knows the shapes of KServe's and Argo's objects, and
+/// cluster/stated_need.cpp knows the arguments of vLLM and Ray.
 namespace shm_injector {
 
 /// Kinds of object from which a platform's controller makes pods.
@@ -46,7 +48,9 @@ struct Preset {
   std::string title;
   LowestLevel lowest_level = LowestLevel::kTrue;
   std::vector<PlatformKinds> kinds;
-  std::vector<std::string> helpers;  ///< Globs for the helper containers of this platform's pods.
+  /// Globs for the helper containers of this platform's pods. The JSON has two keys for them:
+  /// `ownHelpers` holds only in those pods, and `helpers` also joins the default for every pod.
+  std::vector<std::string> helpers;
   PlatformShm shm;
   /// Words for advice: how a user of the platform gets new pods, and where the user edits their
   /// spec. Both are empty if the pods belong to ordinary Deployments and the like.

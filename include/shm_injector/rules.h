@@ -71,8 +71,9 @@ struct Rules {
   /// joblibTempFolder: Whether to keep joblib on disk, by `JOBLIB_TEMP_FOLDER` or else by a size of
   /// 1907Mi.
   bool joblib_temp_folder = true;
-  /// injectedAnnotations: Annotations for each Pod that has the webhook's volume. Keys under
-  /// `shm-injector.io/` are not allowed, and nor are the few whose values Kubernetes checks.
+  /// injectedAnnotations: Annotations for each Pod that has the webhook's volume, which replace
+  /// none of its own. Keys under `shm-injector.io/` are not allowed, and nor are the few whose
+  /// values Kubernetes checks.
   StringMap injected_annotations;
   /// helperContainers: The names of sidecars and other helpers. The size never follows the memory
   /// limit of such a container, unless the pod has no others.

@@ -66,7 +66,8 @@ RunCommand define_check(CLI::App& command) {
   flags->add_rules(command);
   command
       .add_option("--max-dry-runs", *max_dry_runs,
-                  "The most pods to send as dry runs; the rest count as not checked")
+                  "The most pods to send as dry runs, which also stop after five minutes; the "
+                  "rest count as not checked")
       ->option_text(std::format("N (default {})", *max_dry_runs))
       ->check(CLI::Range(0, 1'000'000));
   flags->add_cluster_and_output(command, "text");

@@ -17,7 +17,15 @@ namespace {
 constexpr std::size_t kShownAnnotationBytes = 24;
 
 /// Beside a full volume, the runtime needs a few MiB to start a container, and the kernel about
-/// 1/450 of the volume for its index of pages. docs/behaviour.md has the measurements.
+/// 1/450 of the volume for its index of pages. To measure this, a container under runc filled a
+/// volume that was smaller than its limit by a given margin, and was then restarted. The node with
+/// cgroup v2 was an emulated one.
+///
+///   Limit   Too little on v1, v2   Enough on v1, v2   The ceiling leaves
+///   128Mi   2Mi, not tried         4Mi, 4Mi           33Mi
+///   512Mi   2Mi, 2Mi               4Mi, 8Mi           34Mi
+///   4Gi     12Mi, 8Mi              16Mi, 16Mi         48Mi
+///   12Gi    24Mi, not tried        36Mi, not tried    80Mi
 constexpr Bytes kRoomToStart = 32 * kMi;
 constexpr Bytes kLimitPerByteOfIndex = 256;
 

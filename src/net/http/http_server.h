@@ -29,7 +29,7 @@ class HttpServer final : public httplib::Server {
     SSL_CTX* tls = nullptr;  ///< Null for plain HTTP.
     std::size_t max_connections = limits::kDefaultMaxConnections;
     std::chrono::seconds idle_timeout = limits::kIdleTimeout;
-    /// At the cap, the connections of a client with this User-Agent are the last to give way.
+    /// At the cap, idle connections with this User-Agent are closed after other idle ones.
     std::optional<std::string> favoured_user_agent;
     /// Called for each connection that we end against the peer's will. `reason` is a fixed code.
     std::function<void(std::string_view reason, std::string_view cause)> on_refused =
