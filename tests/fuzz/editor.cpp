@@ -9,7 +9,7 @@ using yaml::Node;
 
 namespace {
 
-/// Checks that `after` differs only in volumes and mounts. False if it replaces a value.
+/// Checks that `after` differs only in volumes, mounts and variables. False if it replaces a value.
 bool only_adds(const Node& before, const Node& after) {
   holds(before.type == after.type && before.text == after.text);
   holds(before.items.size() <= after.items.size());
@@ -19,7 +19,8 @@ bool only_adds(const Node& before, const Node& after) {
   for (const auto& field : before.fields) holds(after.find(field.key) != nullptr);
   for (const auto& field : after.fields) {
     const yaml::Field* old = before.find(field.key);
-    const bool is_our_list = field.key == "volumes" || field.key == "volumeMounts";
+    const bool is_our_list =
+        field.key == "volumes" || field.key == "volumeMounts" || field.key == "env";
     const bool may_be_set =
         field.key == "sizeLimit" || (is_our_list && before[field.key].items.empty());
     if (may_be_set) {
