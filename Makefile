@@ -22,7 +22,7 @@ demo:
 	$(with) build scripts/prepare-demo $(if $(findstring quick,$(demo_binary)),quick,release)
 	SHM_INJECTOR=$(demo_binary) $(with) cluster scripts/demo
 
-# A layer waits about as much as it works, so two run at a time. The node's is the longest.
+# A test layer waits about as much as it works, so two run at a time. test-node is the longest.
 test: build
 	$(MAKE) --jobs=2 --output-sync=target test-node test-unit test-binary test-apiserver test-cgroup-v2
 
@@ -51,7 +51,7 @@ test-node: build
 test-cgroup-v2: build
 	CGROUP=v2 BARE_NODE=true $(with) test,cluster scripts/test-on-node tests/e2e/node/test_kernel.py
 
-# The tests of load are left out, since an emulated processor cannot carry it.
+# The load tests are left out, since an emulated processor is too slow for them.
 test-cgroup-v2-full: build
 	$(with) oldest,release,pytorch,sklearn,twins
 	CGROUP=v2 GUEST_MEMORY=16G $(with) test,cluster scripts/test-on-node tests/e2e/node tests/e2e/twins \

@@ -30,7 +30,7 @@ class Route:
 
 
 def register(cluster: Cluster, server: Server) -> str:
-    """As the chart does. Returns a namespace that this server alone serves."""
+    """Registers the server as the chart would. Returns a namespace that it alone serves."""
     selector = {"peer": f"port-{server.port}"}
     ca_bundle = server.certificate.read_bytes()
     entry = registration(selector["peer"], server.port, selector, ca_bundle, timeoutSeconds=3)
@@ -49,7 +49,7 @@ def size_given(reply: Reply) -> str | None:
 
 
 def median_milliseconds(cluster: Cluster, routes: list[Route], seed: int) -> dict[str, float]:
-    """Interleaved one create at a time, in a new order each turn."""
+    """Each route's median. The routes take turns, one create each, in a new order each turn."""
     times: dict[str, list[float]] = {route.name: [] for route in routes}
     shuffler = random.Random(seed)
     for _ in range(CREATES_PER_ROUND):

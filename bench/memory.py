@@ -33,7 +33,7 @@ def mps_node(number: int) -> Json:
 
 
 def idle_and_busy(release: LocalRelease, review: Path) -> tuple[float, float]:
-    """Of a new process."""
+    """The memory of a new replica in MiB, first idle and then under load."""
     release.start(1, "--watch-nodes")
     with release.replicas.pop() as replica, ThreadPoolExecutor(1) as pool:
         time.sleep(1)

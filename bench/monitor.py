@@ -38,7 +38,7 @@ def measure(cluster: Cluster, folder: Path, rounds: int) -> list[Figure]:
     seconds = []
     with Kubelets(cluster) as kubelets, ThreadPoolExecutor(SCRAPERS) as scrapers:
         add_kubelets(kubelets)
-        # Back to back, so that each round's figures are collected beside those of the last.
+        # Rounds run back to back, so the monitor holds one round's figures as it collects the next.
         with Monitor(folder, cluster, "--interval=1s") as monitor:
             for number in range(1, rounds + 1):
 

@@ -47,7 +47,7 @@ def ratio(
     at_least: float | None = None,
     at_most: float | None = None,
 ) -> Figure:
-    """Round by round, so that a slow minute counts against both alike."""
+    """Divides round by round, so that a slow minute counts against both figures alike."""
     samples = [a / b for a, b in zip(ours.samples, theirs.samples, strict=True)]
     return Figure(name, "", samples, at_least, at_most)
 

@@ -20,7 +20,7 @@ OWNERS = 500
 REPLICAS = 10
 PODS = OWNERS * REPLICAS
 ML_EVERY = 5
-# A child's peak is never under its parent's size, so a small process starts it.
+# A child's peak memory is never below its parent's size, so this small process starts the tool.
 REPORT_PEAK = """
 import os, sys
 print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)
@@ -119,6 +119,6 @@ def measure(cluster: Cluster, _folder: Path, rounds: int) -> list[Figure]:
     fill(cluster)
     return [
         *compare(cluster, ["audit", "-A"], audit_is_right, rounds),
-        # Its bounded rate of dry runs sets its time, so more rounds would tell no more.
+        # The rate limit on dry runs sets the time of `check`, so one round is enough.
         *compare(cluster, ["check", "-A", "--all", "--output=json"], check_is_right, 1),
     ]

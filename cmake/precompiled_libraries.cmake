@@ -23,10 +23,10 @@ file(CONFIGURE OUTPUT "${generated}/httplib/httplib.h" CONTENT "@before@@after@"
 file(CONFIGURE OUTPUT "${generated}/httplib/httplib.cpp"
   CONTENT "#include \"httplib.h\"\nnamespace httplib {\n@implementation@\n}\n" @ONLY)
 
-# Not the imported target, which turns on whatever compression its packager had.
+# The imported target is not used, since it turns on whatever compression its packager had.
 add_library(httplib_compiled STATIC "${generated}/httplib/httplib.cpp")
 target_include_directories(httplib_compiled SYSTEM PUBLIC "${generated}/httplib")
-# The client matches a reply's first line with std::regex, whose stack grows with each character.
+# Lines are capped: the client's std::regex takes stack for each character of a reply's first line.
 target_compile_definitions(httplib_compiled PUBLIC
   CPPHTTPLIB_OPENSSL_SUPPORT CPPHTTPLIB_LISTEN_BACKLOG=1024 CPPHTTPLIB_MAX_LINE_LENGTH=8448)
 target_link_libraries(httplib_compiled PUBLIC OpenSSL::SSL OpenSSL::Crypto Threads::Threads)

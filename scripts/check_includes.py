@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-# A library that only one folder may know of, by its header and by its namespace.
+# Maps a pattern for a library's headers or namespace to the only folder that may use it.
 CONFINED = {
     r"<httplib\.h>|\bhttplib::": "net/http",
     r"<yaml-cpp/|\bYAML::": "formats/yaml",

@@ -16,7 +16,7 @@ def fill_marked(page: str, parts: dict[str, str]) -> str:
 
 
 def update(file: Path, render: Callable[[str], str], source: str) -> None:
-    """With --check it changes nothing, and fails if the file is out of date."""
+    """Rewrites the file with `render`. With --check, it only fails if the file is out of date."""
     old = file.read_text()
     new = render(old)
     if new == old:

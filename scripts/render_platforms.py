@@ -20,7 +20,7 @@ OPTIONAL |= {"needsContainer", "variants"}
 
 
 def check_entries() -> None:
-    """The binary would take a misspelt key for one that is absent."""
+    """Checks each platform's entry, since the binary would treat a misspelt key as absent."""
     for entry in PLATFORMS:
         faults = [f"the key {key} is unknown" for key in entry.keys() - REQUIRED - OPTIONAL]
         faults += [f"the key {key} is missing" for key in REQUIRED - entry.keys()]

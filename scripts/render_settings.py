@@ -30,7 +30,7 @@ def closed(properties: Tree) -> Tree:
 
 
 def grouped(schemas: Tree) -> Tree:
-    """The schema of an object, from those of keys such as size.max."""
+    """Builds the schema of a nested object from the schemas of dotted keys such as size.max."""
     top: Tree = {}
     for key, schema in schemas.items():
         group, _, name = key.rpartition(".")
@@ -54,7 +54,7 @@ def config_schema() -> Tree:
 
 
 def as_json(value: Any, indent: str) -> str:
-    """On one line where that is short, like the rest of the schema."""
+    """Formats a value as JSON, on one line if it fits, like the rest of the schema."""
     line, inner = json.dumps(value), indent + "  "
     if len(inner + line) <= 100 or not isinstance(value, dict | list):
         return line

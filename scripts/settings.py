@@ -18,7 +18,7 @@ OPTIONAL = {"default", "field", "topLevelOnly", "inPolicy"}
 class Setting:
     key: str
     entry: Tree
-    # Its row under "types". A list of words gets a row of its own.
+    # The entry under "types" in settings.yaml. For a list of words, read_setting makes one.
     type: Tree
 
     @property

@@ -57,7 +57,7 @@ def member(setting: Setting) -> str:
 
 def rules_header(settings: list[Setting]) -> str:
     enums = ""
-    # The members of each group, and under "" those of Rules itself.
+    # The C++ members of each group's struct. The key "" holds the members of Rules itself.
     members = {"": ""}
     for setting in settings:
         if setting.words:

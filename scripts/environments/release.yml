@@ -1,4 +1,4 @@
-# What checks a release: the scanner of the packaging tests, and the linter of the workflows.
+# Tools that check a release: the scanner for the packaging tests, and the workflow linter.
 channels: [conda-forge, nodefaults]
 dependencies:
   - syft=1.44.0

@@ -1,4 +1,5 @@
-# What counts as an accelerator. With no memory limit, the size shows how many were seen, at 8Gi each.
+# What counts as an accelerator. A pod with no memory limit gets 8Gi for each one, so the size shows
+# how many were counted.
 
 - name: a resource that counts devices gives their number
   level: auto

@@ -1,4 +1,5 @@
-# joblib moves its files into any /dev/shm of over 2 GB. A variable or a smaller size keeps them on disk.
+# joblib moves its files into any /dev/shm of over 2 GB. Setting JOBLIB_TEMP_FOLDER, or a smaller
+# size, keeps them on disk.
 
 - name: the variable comes only with a volume of ours that is large enough to draw joblib
   pod:

@@ -1,4 +1,4 @@
-"""What each tool advises for a pod on the real node, and a user who does just as it says."""
+"""What each tool advises for a pod on the real node, and a way to apply that advice."""
 
 import copy
 import re
@@ -30,7 +30,7 @@ def by_monitor(pod):
 
 
 def advice_of(tools, pod, words):
-    """What each tool says, once that has these words."""
+    """Waits until each tool's advice for the pod contains `words`, and returns the texts."""
 
     def says(tool):
         text = tool(pod) or ""

@@ -1,4 +1,4 @@
-"""A proxy before a real API server, for the faults that the server cannot be made to show."""
+"""A proxy in front of a real API server, for faults that the server cannot be made to show."""
 
 import contextlib
 import json

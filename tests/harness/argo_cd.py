@@ -57,7 +57,7 @@ def _configure(cluster, home):
 
 
 class Application:
-    """It syncs by itself, prunes and heals, and has no ignoreDifferences."""
+    """An Argo CD Application that syncs by itself, prunes, heals and has no ignoreDifferences."""
 
     def __init__(self, cluster, home, folder, release, namespace):
         self.cluster, self.release, self.namespace = cluster, release, namespace
@@ -81,13 +81,13 @@ class Application:
         return self._outcome_after(before)
 
     def retry(self):
-        """As the button "Sync" does."""
+        """Starts a sync, as the button "Sync" does, and returns its outcome as `deploy` does."""
         before = self.actions()
         self.cluster.patch(self.path, {"operation": {"sync": {}}})
         return self._outcome_after(before)
 
     def faults(self):
-        """Compares anew, and lists all that keeps it from being Synced and Healthy."""
+        """Refreshes the Application, and lists all that keeps it from being Synced and Healthy."""
         status = self._refresh()
         found = [
             f"{each['kind']}/{each['name']} is {each['status']}"
@@ -99,7 +99,7 @@ class Application:
         return found + [each["message"] for each in status.get("conditions", [])]
 
     def actions(self):
-        """Changes with each sync, whether it deploys or heals."""
+        """A value that changes with each sync, whether the sync deploys or heals."""
         return self._status().get("operationState", {}).get("startedAt")
 
     def remove(self):

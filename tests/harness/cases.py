@@ -17,7 +17,7 @@ def filled(value, row):
 
 
 def read_cases(file):
-    """One for each row."""
+    """Yields a case for each row of each entry in the file. An entry with no rows is one case."""
     for written in yaml.safe_load(file.read_text()):
         for row in written.pop("rows", [{}]):
             yield filled(written, row) | {"place": f"{file.name}: {written['name']} {row or ''}"}

@@ -34,7 +34,7 @@ def names(line):
 
 
 def gpu_pod(resource="nvidia.com/gpu", **options):
-    """It is ML only at the level auto."""
+    """A GPU pod with no labels by default, so the level auto counts it as ML and true does not."""
     return pod(container(resources={"limits": {resource: 1}}), **{"labels": {}} | options)
 
 
@@ -45,7 +45,7 @@ def create_pod(cluster, namespace, name, manifest=None, **metadata):
 
 
 def create_owner(cluster, namespace, kind, name, manifest=None, **fields):
-    """A Deployment, StatefulSet, DaemonSet, Job or CronJob of such pods. Returns its path."""
+    """Creates a Deployment, StatefulSet, DaemonSet, Job or CronJob. Returns its path."""
     manifest = manifest or pod(labels=ML)
     labels = manifest["metadata"]["labels"] | {"app": name}
     template = {"metadata": {"labels": labels}, "spec": manifest["spec"]}

@@ -113,7 +113,7 @@ class Cluster:
         return name
 
     def kubeconfig_for(self, namespace, folder, *roles):
-        """That of the namespace's default account, bound there to roles such as --role=a."""
+        """A kubeconfig for the namespace's default account, bound to roles such as --role=a."""
         kubectl = ["kubectl", "--namespace", namespace, "create"]
         account = f"--serviceaccount={namespace}:default"
         for number, role in enumerate(roles):
@@ -125,7 +125,7 @@ class Cluster:
         return folder / "kubeconfig"
 
     def control(self, action):
-        """`stop-apiserver` or `start-apiserver`."""
+        """Runs scripts/control-plane with `stop-apiserver` or `start-apiserver`."""
         subprocess.run([ROOT / "scripts/control-plane", action, self.folder], check=True)
         self._threads = threading.local()
 

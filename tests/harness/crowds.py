@@ -25,7 +25,7 @@ def compact(obj):
 
 
 def worst_bodies():
-    """One at each size where the server's handling changes, with the most that a pod may hold."""
+    """A review at each size where the server's handling changes, built to take the most memory."""
     containers = [container(), *({"name": f"{n:04}"} for n in range(1999))]
     fullest = pod(*containers)
     fullest["spec"]["volumes"] = [{"name": f"{n:020}"} for n in range(45_000)]

@@ -17,11 +17,11 @@ def is_marked(admitted):
 
 
 class Standby(Release):
-    """No controller runs here, so the Deployment has the ready replicas that a test says it has."""
+    """A release with the fallback policy. No controller runs, so tests set its ready replicas."""
 
     def start(self, values=None, labels=None, **options):
         self.install({"fallback": {"enabled": True}} | (values or {}), **options)
-        # Nothing serves it, and each pod would wait for the call to fail.
+        # No replica serves the registration, so each pod would wait for the call to fail.
         self.cluster.call("DELETE", self.registration_path)
         self._probe = self.cluster.create_namespace(labels or at_level("true"), "probe")
         return self.set_ready_replicas(0)
@@ -67,7 +67,7 @@ def admit_both_ways(cluster, folder, config, cases):
 
 
 def shm_of(admitted):
-    """All that either may change, without the token's volume, whose name is random."""
+    """What the policy or the webhook may change. The token's randomly named volume is left out."""
 
     def own(items):
         return [item for item in items or [] if not item["name"].startswith("kube-api-access")]
@@ -88,7 +88,7 @@ def applied(manifest):
 
 
 def is_changed(manifest, admitted):
-    """By counts, since the API server rewrites quantities and fills in defaults."""
+    """Compares mostly by counts, since the API server rewrites quantities and fills in defaults."""
 
     def counts(shm):
         return [len(items) for items in [shm["annotations"], *shm["mounts"], *shm["env"]]]

@@ -36,7 +36,7 @@ def flux(cluster, folder):
 
 
 class HelmRelease:
-    """It detects and corrects drift, and ignores no field."""
+    """A Flux HelmRelease that detects and corrects drift, and ignores no field."""
 
     def __init__(self, cluster, charts, release, namespace):
         self.cluster, self.charts, self.name, self.namespace = cluster, charts, release, namespace
@@ -52,19 +52,19 @@ class HelmRelease:
             "chart": {"spec": wanted},
             "values": values,
             "driftDetection": {"mode": "enabled"},
-            # Otherwise it would wait for the replicas to drain.
+            # Otherwise the uninstall would wait for the replicas to drain.
             "uninstall": {"disableWait": True},
         }
         self._apply("helm.toolkit.fluxcd.io/v2", "HelmRelease", self.name, spec | self.options)
         return self._outcome()
 
     def retry(self):
-        """As `flux reconcile helmrelease --force` does."""
+        """Forces another attempt, as `flux reconcile helmrelease --force` does."""
         self._reconcile("forceAt")
         return self._outcome()
 
     def faults(self):
-        """Compares anew, and lists all that keeps it from being Ready with no drift."""
+        """Reconciles the release, and lists all that keeps it from being Ready with no drift."""
         self._reconcile()
         conditions = self._conditions()
         return [
@@ -74,7 +74,7 @@ class HelmRelease:
         ]
 
     def actions(self):
-        """Changes with each revision of the release, and with each drift that is found."""
+        """A value that changes with each revision of the release, and with each drift found."""
         path = f"/api/v1/namespaces/{self.namespace}/events?fieldSelector=reason=DriftDetected"
         drifts = [
             (each["message"], each["count"]) for each in self.cluster.call("GET", path)["items"]
@@ -88,7 +88,7 @@ class HelmRelease:
         eventually(is_gone, f"{self.name} to go", PATIENCE, 1)
 
     def _publish(self, chart):
-        """A repository for each deployment, so that Flux has no old index of it."""
+        """Publishes the chart in a new repository each time, so that Flux has no stale index."""
         name = f"charts-{uuid.uuid4().hex[:8]}"
         self.cluster.run("helm", "package", chart, "--destination", self.charts / name)
         self.cluster.run("helm", "repo", "index", self.charts / name)

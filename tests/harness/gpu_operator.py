@@ -18,9 +18,9 @@ FEATURES = {
     "system-os_release.ID": "ubuntu",
     "system-os_release.VERSION_ID": "24.04",
 }
-# The operator needs its validator. The upgrade of a driver involves none of these.
+# Parts that a driver upgrade does not involve. The validator stays on, as the operator needs it.
 UNUSED = ["nfd", "toolkit", "devicePlugin", "dcgmExporter", "gfd", "migManager"]
-# It reads its manifests from where its image has them, so it gets an /opt of its own.
+# The operator reads its manifests from /opt, as in its image, so it gets a private /opt.
 AS_IN_ITS_IMAGE = """
 exec 3<"$0" && cd "$1" && mount -t tmpfs tmpfs /opt
 cp -r assets /opt/gpu-operator && cp -r manifests /opt/gpu-operator/
@@ -69,7 +69,7 @@ class GpuOperator:
         self.set(f"--set=driver.version={self.version}")
 
     def release_driver_by_hand(self):
-        """For an object that has been patched, which Helm would change back."""
+        """Sets a new driver version without Helm, which would undo a test's patch of the object."""
         self.version = next(self.versions)
         spec = {"version": self.version}
         path = "/apis/nvidia.com/v1alpha1/nvidiadrivers/default"
@@ -84,7 +84,10 @@ class GpuOperator:
         return self.node()["metadata"]["labels"].get(STATE)
 
     def wake(self):
-        """It would look again only after two minutes. No value but "true" means anything here."""
+        """Changes a node label, since the operator would otherwise look again only in two minutes.
+
+        The label has no other effect unless its value is "true".
+        """
         label = {"nvidia.com/gpu-driver-upgrade.skip": uuid.uuid4().hex}
         self.cluster.patch(NODE, {"metadata": {"labels": label}})
 

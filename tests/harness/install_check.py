@@ -12,7 +12,7 @@ from harness.diagnosis import follow
 from harness.helm import only, render
 
 FAILED_CALL = 'failed calling webhook "install-check.shm-injector.io"'
-# The schema lets this through, and the binary does not.
+# Values that the chart's schema accepts and the binary refuses.
 REFUSED = {"config": {"size": {"min": "2Gi", "max": "1Gi"}}, "installCheck": {"timeoutSeconds": 1}}
 
 
@@ -49,6 +49,6 @@ def gpu_operator_hook(cluster, folder):
 
 
 def follow_refusal(cluster, refusal):
-    """Runs the command that shows the hook's log, and then the cure in it."""
+    """Runs the refusal's command to show the hook's log, then the patch commands in that log."""
     log = cluster.run(*re.search("kubectl --namespace .*-check", refusal)[0].split()).stdout
     follow(cluster, re.findall("kubectl patch .*", log))

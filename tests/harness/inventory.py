@@ -7,7 +7,7 @@ import subprocess
 from harness import ROOT, TOOLCHAIN
 
 BUILD_TOOLS = TOOLCHAIN / "build"
-# CMake's name of a package, where conda's differs by more than its case.
+# Maps CMake's name of a package to conda's, where they differ by more than case.
 CONDA_NAMES = {"httplib": "cpp-httplib", "reproc++": "reproc-cpp"}
 
 

@@ -20,7 +20,7 @@ UNITS = {"": 1, "m": Fraction(1, 1000), "Ki": 1 << 10, "Mi": 1 << 20, "Gi": 1 <<
 
 @contextlib.contextmanager
 def notebook_controller(cluster, folder, prefix=""):
-    """With its culler, which DEV makes ask loopback for a notebook's kernels."""
+    """Runs the controller and its culler. DEV makes the culler ask loopback for the kernels."""
     program = given(f"{prefix}NOTEBOOK_CONTROLLER")
     install_crds(cluster, given(f"{prefix}NOTEBOOK_CRD"))
     flags = ["--metrics-addr=0", "--probe-addr=0", "--qps=200", "--burst=200"]

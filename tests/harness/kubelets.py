@@ -95,7 +95,7 @@ class Kubelets:
         self._thread.join()
 
     def add(self, name, serve, pair=None, tls=True):
-        """The cluster's CA has signed its certificate, unless `pair` gives another."""
+        """Adds a kubelet and its Node. It has the cluster's certificate, unless `pair` is given."""
 
         async def serve_and_close(reader, writer):
             with contextlib.suppress(OSError, EOFError), contextlib.closing(writer):

@@ -26,7 +26,7 @@ FLAGS = [
     "--controllerRuntimeMetricsAddress=0",
     "--admissionReports=false",
 ]
-# It insists on these, though nothing of these names need exist.
+# Kyverno requires these variables, though the objects that they name need not exist.
 NAMES = dict.fromkeys(
     ["KYVERNO_SERVICEACCOUNT_NAME", "KYVERNO_DEPLOYMENT", "KYVERNO_POD_NAME", "INIT_CONFIG"],
     "kyverno",

@@ -24,7 +24,7 @@ def used_by_pod(page):
 
 
 class Monitor:
-    """With the administrator's token, unless `token` gives another."""
+    """A monitor process. It has the administrator's token, unless `token` gives another."""
 
     def __init__(self, folder, cluster, *flags, token=None, api_port=None):
         self.account = folder / "account"

@@ -1,4 +1,7 @@
-"""The objects of neighbours. NEIGHBOUR_CRDS may name a folder of upstream's own CRDs to use."""
+"""Objects of other software in the cluster, such as GPU operators and the descheduler.
+
+NEIGHBOUR_CRDS may name a folder of those projects' own CRDs to use.
+"""
 
 import os
 from pathlib import Path

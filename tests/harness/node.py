@@ -77,11 +77,11 @@ class Pod:
         self.cluster.call("DELETE", self.path)
 
     def status(self):
-        """That of the first container, or {} before the kubelet has reported."""
+        """The status of the first container, or {} before the kubelet has reported."""
         return self.get()["status"].get("containerStatuses", [{}])[0]
 
     def wait_for(self, *phases):
-        """Returns the phase that it reached."""
+        """Waits for the pod to reach one of these phases, and returns that phase."""
 
         def reached():
             phase = self.get()["status"]["phase"]
@@ -94,7 +94,7 @@ class Pod:
         return self.cluster.run(*command).stdout
 
     def logs(self, previous=False):
-        """Those of the first container. Tests poll this, and kubectl is slow to start."""
+        """The first container's log. Tests poll it, so it avoids kubectl, which starts slowly."""
         first = self.get()["spec"]["containers"][0]["name"]
         reply = self.cluster.request(
             "GET", f"{self.path}/log?container={first}&previous={previous}"
@@ -106,7 +106,7 @@ class Pod:
         return self.kubectl("exec", "--container", container, "--", "sh", "-c", script)
 
     def shm_size(self, container="main"):
-        """In bytes, as `df` in the container has it."""
+        """The size of /dev/shm in bytes, as `df` in the container reports it."""
         return int(self.shell("df -Pk /dev/shm", container).splitlines()[1].split()[1]) * 1024
 
 
@@ -154,7 +154,7 @@ class RunningRelease(Release):
         super().uninstall()
 
         def are_gone():
-            # They would otherwise wait 90 s for the API server's idle connections.
+            # Unless killed, the replicas would wait 90 s for the API server's idle connections.
             pods = self._pods()
             for pod in pods:
                 for status in pod["status"].get("containerStatuses", []):
@@ -173,7 +173,7 @@ class RunningRelease(Release):
         self.kubectl("rollout", "status", "deployment/shm-injector", f"--timeout={PATIENCE}s")
 
     def replicas(self):
-        """Those that are not on their way out."""
+        """The release's pods that are not being deleted."""
         return [
             Replica(self.cluster, self.namespace, pod["metadata"]["name"])
             for pod in self._pods()
@@ -181,7 +181,7 @@ class RunningRelease(Release):
         ]
 
     def busiest_replica(self):
-        """The one with most of the API server's connections."""
+        """The replica that holds the most of the API server's connections."""
         return max(self.replicas(), key=lambda each: each.metric("open_connections"))
 
     def try_pod(self):
@@ -193,6 +193,6 @@ class RunningRelease(Release):
         return base64.b64decode(self.ca_bundles()[0]).decode()
 
     def _pods(self):
-        """Without those of the hooks, which Helm leaves if they fail."""
+        """The release's pods, except the hook pods, which Helm leaves behind if they fail."""
         pods = self.cluster.call("GET", f"/api/v1/namespaces/{self.namespace}/pods")["items"]
         return [pod for pod in pods if pod["spec"]["restartPolicy"] != "Never"]

@@ -116,7 +116,7 @@ class Lab:
     """One Notebook in a namespace of its own, with no controller.
 
     Its Pod is a dry run of what Kubeflow would send: the labels and annotations that the Notebook
-    was created with, and its present spec. tests/e2e/kubeflow holds that to the real controllers.
+    was created with, and its present spec. tests/e2e/kubeflow checks that with real controllers.
     """
 
     def __init__(self, cluster, manifest, verb=APPLY, labels=OPT_IN):
@@ -128,7 +128,7 @@ class Lab:
         self.created = self.send(manifest, verb)
 
     def prepare(self):
-        """Whatever the namespace needs before the Notebook comes."""
+        """A subclass creates here whatever the namespace needs before the Notebook."""
 
     def get(self):
         return self.cluster.call("GET", self.path)
@@ -197,5 +197,5 @@ class Lab:
         return shm_sizes(self.pod())["lab"]
 
     def volumes(self):
-        """The names of those in the Notebook's own spec."""
+        """The names of the volumes in the Notebook's own spec."""
         return [volume["name"] for volume in pod_spec(self.get()).get("volumes", [])]

@@ -1,4 +1,4 @@
-"""Pods that run real programs, which come from the node to save an image of a gigabyte."""
+"""Pods that run real programs, mounted from the node so that no gigabyte image is needed."""
 
 from pathlib import Path
 

@@ -166,7 +166,7 @@ class RandomPod:
         return made
 
     def give_our_volume(self, pod):
-        """As in a Notebook's Pod, the copy of a patched pod, or a pod on its second pass."""
+        """Adds our volume, as in a Notebook's Pod, a copy of a patched pod, or a second pass."""
         size = self.pick(["64Mi", "1Gi", "1907Mi", "1908Mi", "4Gi", "2G", "2000000001"])
         spec, metadata = pod["spec"], pod["metadata"]
         spec["volumes"] = [each for each in spec["volumes"] if each["name"] != "shm-injector"]

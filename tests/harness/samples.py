@@ -32,7 +32,7 @@ def load(path):
 
 
 def as_list(documents):
-    """For kubectl, which would read some of PyYAML's strings, such as y, as booleans."""
+    """The documents as a JSON List. kubectl would read some PyYAML strings, like y, as booleans."""
     return json.dumps({"apiVersion": "v1", "kind": "List", "items": documents})
 
 
@@ -114,11 +114,11 @@ class Sample:
         return pods_in(self.cluster, self.namespace)
 
     def items(self, collection):
-        """`collection` is such as "apis/batch/v1/jobs"."""
+        """The namespace's objects in a collection, such as "apis/batch/v1/jobs"."""
         return self.cluster.call("GET", self._path(collection))["items"]
 
     def sizes(self, count, role):
-        """By `role(labels)`, what `df` showed in each container, once `count` pods have started."""
+        """Waits for `count` pods to start. Maps `role(labels)` to each container's `df` size."""
 
         def started():
             pods = self.pods()
@@ -145,14 +145,14 @@ class Sample:
         return f"{amount}{units[0]}"
 
     def audit(self):
-        """By its code, the advice of each finding that is a risk."""
+        """Maps the code of each finding that is a risk to its advice."""
         findings = audit("--auto", "-n", self.namespace, env=self.cluster.env)["findings"]
         return {each["code"]: each["advice"] for each in findings if each["level"] != "note"}
 
     def assert_undisturbed(self, collections, nudges):
         """Nothing is replaced, changed or restarted, however often the controllers look.
 
-        `nudges` maps a collection to the count of reconciles that a change to its objects raises.
+        `nudges` maps a collection to a function that counts its controller's reconciles.
         """
 
         def state():

@@ -8,7 +8,7 @@ from harness import eventually
 from harness.cluster import at_level
 from harness.node import PATIENCE, Pod
 
-# What the OOM killer leaves. The reason "OOMKilled" is not reliable when it kills a child.
+# The exit code after an OOM kill. The reason "OOMKilled" is not reliable when a child is killed.
 KILLED = 128 + signal.SIGKILL
 # Some pods take 4 GiB.
 PODS_AT_ONCE = 4
@@ -46,7 +46,7 @@ def known_harm(name, manifest, says, instead):
 
 
 def _final_states(pod):
-    """How each container ended, or None while one may still succeed. A third start is too many."""
+    """How the containers ended, or [] while one may still succeed. Two restarts count as an end."""
     status = pod.get()["status"]
     containers = status.get("initContainerStatuses", []) + status.get("containerStatuses", [])
     if status["phase"] in ("Succeeded", "Failed"):

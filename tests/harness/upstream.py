@@ -17,7 +17,7 @@ def given(variable):
 
 def install_crds(cluster, path):
     cluster.run("kubectl", "apply", "--server-side", "--force-conflicts", "--filename", path)
-    # It fails at once for a CRD that has no status yet.
+    # `kubectl wait` fails at once for a CRD that has no status yet, so it is retried.
     wait = ["kubectl", "wait", "--for=condition=Established", "--filename", path]
     eventually(lambda: cluster.run(*wait, check=False).returncode == 0, "the CRDs")
 

@@ -25,7 +25,7 @@ def certificate_folder(folder):
 
 
 def _tripwire(name, port):
-    """An entry that fails one marked ConfigMap, which shows that the API server has the rest."""
+    """An entry that fails one marked ConfigMap, to show when the registration is in force."""
     rule = {"apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps"]}
     return {
         "name": "tripwire.example.com",

@@ -29,7 +29,7 @@ def df(pod):
 
 
 def top(cluster, *flags):
-    """Its rows by the pod's name, in their order."""
+    """The rows of `top` by pod name, in the order that it printed them."""
     result = run_tool("top", "-o", "json", *flags, env=cluster.env)
     assert result.stdout, result.stderr
     return {row["name"]: row for row in json.loads(result.stdout)["pods"]}

@@ -23,7 +23,7 @@ REGISTRATIONS = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurat
 class Webhook:
     """A server process, with a certificate of its own unless `flags` bring one.
 
-    Whoever gives it `stderr` must pass what it writes there on to serve.log in `folder`.
+    A caller that passes `stderr` must copy the server's output from there to serve.log in `folder`.
     """
 
     def __init__(self, folder, *flags, config=None, env=None, binary=BINARY, stderr=None):
@@ -60,7 +60,7 @@ class Webhook:
         self.stop()
 
     def stop(self):
-        """Two signals, so that it does not wait for the API server's idle connections."""
+        """Sends two signals, so that the server does not wait for idle API server connections."""
         if self.process.poll() is None:
             self.process.send_signal(signal.SIGTERM)
             self.process.send_signal(signal.SIGINT)
@@ -72,7 +72,7 @@ class Webhook:
         return self._log.read_text()
 
     def wait_for_log(self, text):
-        """Lines are written in the background, so one can follow what it tells of."""
+        """Waits for the text, since a log line is written in the background and can come late."""
         eventually(lambda: text in self.log, f"{text!r} in the log", interval=0.02)
 
     def clear_log(self):
