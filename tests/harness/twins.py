@@ -59,12 +59,12 @@ def run_to_end(cluster, namespace, manifest):
     pod = Pod.create(cluster, namespace, manifest)
     try:
         states = eventually(lambda: _final_states(pod), f"{pod.name} to end", PATIENCE, 0.3)
-        status = pod.get()["status"]
-        if status.get("reason") == "Evicted":
-            return Ending(KILLED, status["message"]), True
+        ended = pod.get()
+        was_changed = "shm-injector.io/applied" in ended["metadata"].get("annotations", {})
+        if ended["status"].get("reason") == "Evicted":
+            return Ending(KILLED, ended["status"]["message"]), was_changed
         log = pod.kubectl("logs", "--all-containers")
-        ending = Ending(max(state["exitCode"] for state in states), log)
-        return ending, "shm-injector.io/applied" in pod.get()["metadata"].get("annotations", {})
+        return Ending(max(state["exitCode"] for state in states), log), was_changed
     finally:
         pod.delete()
 
