@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -39,14 +38,11 @@ struct PlatformShm {
 
 /// A platform's workloads, known by the labels that its controller puts on their Pods.
 struct Preset {
-  /// The lowest level at which the preset applies without being named in `match.presets`.
-  enum class LowestLevel : std::uint8_t { kTrue, kAuto, kNamedOnly };
-
   std::string_view name;
   bool matches_notebooks = false;
   std::vector<LabelSelector> selectors;  ///< A pod needs to match only one of these.
   std::string title;
-  LowestLevel lowest_level = LowestLevel::kTrue;
+  bool applies_at_auto = true;  ///< If false, it applies only where `match.presets` names it.
   std::vector<PlatformKinds> kinds;
   /// Globs for the helper containers of this platform's pods. The JSON has two keys for them:
   /// `ownHelpers` holds only in those pods, and `helpers` also joins the default for every pod.

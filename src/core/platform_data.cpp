@@ -26,16 +26,12 @@ PlatformKinds read_kinds(const json& entry) {
 }
 
 Preset read_preset(std::string_view name, const json& entry) {
-  using enum Preset::LowestLevel;
-  const std::string level = entry.at("level");
   const json shm = entry.value("shm", json::object());
   Preset preset{
       .name = name,
       .matches_notebooks = entry.value("notebooks", false),
       .title = entry.at("title"),
-      .lowest_level = level == "true"   ? kTrue
-                      : level == "auto" ? kAuto
-                                        : kNamedOnly,
+      .applies_at_auto = entry.at("level") == "true" || entry.at("level") == "auto",
       .helpers = entry.value("helpers", Names{}),
       .shm = {shm.value("volume", ""), shm.value("always", false), shm.value("safeAtLimit", false)},
       .recreate = entry.value("recreate", ""),

@@ -13,7 +13,7 @@ using Match = std::optional<std::string>;
 
 Match match_labels(const Workload& workload, const MatchRules& match) {
   for (const Preset* preset : platforms_of(workload)) {
-    if ((match.automatic && preset->lowest_level != Preset::LowestLevel::kNamedOnly) ||
+    if ((match.automatic && preset->applies_at_auto) ||
         std::ranges::contains(match.presets, preset->name)) {
       return std::string("preset:").append(preset->name);
     }
