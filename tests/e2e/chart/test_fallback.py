@@ -122,6 +122,18 @@ def test_it_acts_only_while_no_replica_is_ready_and_audit_can_tell(policy_cluste
         assert shm_sizes(try_pod(policy_cluster, namespace).json) == {"train": None}
 
 
+def test_it_cannot_see_the_nodes_so_it_leaves_any_pod_that_mps_could_serve(policy_cluster):
+    def gpus(count, **spec):
+        return pod(container(resources={"limits": {"nvidia.com/gpu": count}}), **spec)
+
+    namespace = policy_cluster.create_namespace(at_level("true"))
+    cases = [gpus(1), gpus(2), gpus(1, nodeSelector={"nvidia.com/mps.capable": "false"})]
+    with Standby(policy_cluster) as standby:
+        standby.start()
+        marked = [is_marked(try_pod(policy_cluster, namespace, each).json) for each in cases]
+    assert marked == [False, True, True]
+
+
 def test_it_works_again_after_it_was_turned_off_and_after_an_uninstall(tmp_path):
     """On an API server of its own, where no earlier release has left an anchor."""
     with control_plane(tmp_path, *WITH_MUTATING_POLICIES) as cluster, Standby(cluster) as standby:

@@ -1,5 +1,6 @@
 """What the code, the manual and the chart each state must be the same."""
 
+import json
 import re
 
 import pytest
@@ -7,7 +8,9 @@ import yaml
 from harness import ROOT
 from harness.docs import column
 from harness.helm import CHART
+from harness.manifests import run
 from harness.objects import pod, review
+from harness.random_pods import RandomPod
 from harness.webhook import Webhook
 
 
@@ -59,3 +62,12 @@ def test_the_chart_and_the_dashboard_have_the_threshold_of_the_code():
     dashboard = (CHART / "dashboard.json").read_text()
     assert set(re.findall(r"\b0\.\d+", dashboard)) == {str(percent / 100)}
     assert set(re.findall(r"(\d+)%", dashboard)) - {"100"} == {str(percent)}
+
+
+def test_the_stated_defaults_decide_as_no_configuration_does(tmp_path):
+    stated = tmp_path / "defaults.yaml"
+    page = (ROOT / "docs/configuration.md").read_text()
+    stated.write_text(re.search(r"generated: defaults -->\n```yaml\n(.*?)```", page, re.S)[1])
+    pods = "\n---\n".join(json.dumps(RandomPod(seed).pod()) for seed in range(300)).encode()
+    explain = ["explain", "--output=json", "-"]
+    assert run(*explain, "--config", stated, stdin=pods) == run(*explain, stdin=pods)
