@@ -112,6 +112,13 @@ class Cluster:
         assert reply.status in (201, 409), reply.text
         return name
 
+    def ensure_runtime_classes(self, *names):
+        """The API server refuses a pod whose runtime class does not exist."""
+        for name in names:
+            runtime_class = {"metadata": {"name": name}, "handler": name}
+            reply = self.request("POST", "/apis/node.k8s.io/v1/runtimeclasses", runtime_class)
+            assert reply.status in (201, 409), reply.text
+
     def kubeconfig_for(self, namespace, folder, *roles):
         """A kubeconfig for the namespace's default account, bound to roles such as --role=a."""
         kubectl = ["kubectl", "--namespace", namespace, "create"]

@@ -14,9 +14,7 @@ PODS = {
 
 @pytest.fixture(scope="module")
 def admit(cluster, tmp_path_factory):
-    for name in ("kata-cc", "gvisor-gpu"):
-        runtime = {"metadata": {"name": name}, "handler": name}
-        cluster.request("POST", "/apis/node.k8s.io/v1/runtimeclasses", runtime)
+    cluster.ensure_runtime_classes("kata-cc", "gvisor-gpu")
     team = cluster.create_namespace(at_level("auto"))
     with Webhook(tmp_path_factory.mktemp("webhook")) as server, registered(cluster, server):
         yield lambda manifest: try_pod(cluster, team, manifest).json

@@ -20,7 +20,5 @@ def any_cluster(request):
 @pytest.fixture(scope="session")
 def policy_cluster(tmp_path_factory):
     with control_plane(tmp_path_factory.mktemp("policies"), *WITH_MUTATING_POLICIES) as started:
-        for name in RUNTIME_CLASSES:
-            runtime_class = {"metadata": {"name": name}, "handler": name}
-            started.call("POST", "/apis/node.k8s.io/v1/runtimeclasses", runtime_class)
+        started.ensure_runtime_classes(*RUNTIME_CLASSES)
         yield started

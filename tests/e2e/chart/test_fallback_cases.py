@@ -42,9 +42,8 @@ INSTALLS = grouped_by_install()
 
 @pytest.fixture(scope="module")
 def cluster(policy_cluster):
-    for name in {case["pod"]["spec"].get("runtimeClassName") for case in CASES} - {None}:
-        runtime_class = {"metadata": {"name": name}, "handler": name}
-        policy_cluster.request("POST", "/apis/node.k8s.io/v1/runtimeclasses", runtime_class)
+    names = {case["pod"]["spec"].get("runtimeClassName") for case in CASES} - {None}
+    policy_cluster.ensure_runtime_classes(*names)
     return policy_cluster
 
 
